@@ -7,11 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from pgcourse._support.arrays import Array
+from pgcourse._support.digits import written
 from pgcourse._support.quoting import quietly
 from pgcourse.auditing.asking import Asker, attempts
 from pgcourse.auditing.buffers import RATES, Buffer, draw_buffers
 from pgcourse.auditing.causes import OF_ADVANTAGES, explained
-from pgcourse.auditing.report import Report, number, vector
+from pgcourse.auditing.report import Report, vector
 from pgcourse.auditing.subject import name_of, rate
 
 OFFERED = "rewards values next_values terminated truncated starts last_values last_starts gamma lam"
@@ -116,8 +117,8 @@ def _in_symbols(value: float, buffer: Buffer) -> str:
     forms = {"γ": gamma, "λ": lam, "γλ": gamma * lam, "γ²λ": gamma**2 * lam}
     for name, form in (forms | {"γ(1 - λ)": gamma * (1 - lam)}).items():
         if abs(abs(value) - form) < 1e-5 and (buffer.gamma, buffer.lam) == (gamma, lam):
-            return f"{'-' if value < 0 else ''}{name} = {number(value)}"
-    return number(round(value, 4), 4)
+            return f"{'-' if value < 0 else ''}{name} = {written(value)}"
+    return written(round(value, 4), 4)
 
 
 def _describe(buffer: Buffer, found: Array) -> str:

@@ -6,12 +6,13 @@ from itertools import product
 import numpy as np
 
 from pgcourse._support.arrays import Array
+from pgcourse._support.digits import written
 from pgcourse.auditing.asking import attempts
 from pgcourse.auditing.autodiff import Batch, Loss, scores
 from pgcourse.auditing.causes import explained
 from pgcourse.auditing.diagnosis import factor_causes, factor_cost
 from pgcourse.auditing.methods import CHOICES, METHODS, Method, batches_for
-from pgcourse.auditing.report import Report, factors, number, pair, vector
+from pgcourse.auditing.report import Report, factors, pair, vector
 from pgcourse.auditing.subject import agree
 from pgcourse.auditing.wiring import along, coefficients, miswired
 
@@ -120,7 +121,7 @@ def _difference(found: Array, due: Array, batch: Batch) -> str:
     if math.isclose(*weights, rel_tol=WITHIN):
         what = "the slopes in the logits and the value are"
         ours, theirs = vector(-found[i, t]), vector(-due[i, t])
-    ratio = number(np.exp(batch["log_probs"] - batch["old_log_probs"])[i, t])
+    ratio = written(np.exp(batch["log_probs"] - batch["old_log_probs"])[i, t])
     where = f"In row {i}, at step {t} (mask {batch['mask'][i, t]:g}, ratio {ratio})"
     return f"{where}, {what} {ours}, where {theirs} is due."
 

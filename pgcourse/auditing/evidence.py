@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from pgcourse._support.arrays import Array
-from pgcourse.auditing.report import number, pair, vector
+from pgcourse._support.digits import written
+from pgcourse.auditing.report import pair, vector
 from pgcourse.auditing.subject import Weigh, agree, altered
 from pgcourse.auditing.trials import Trial
 from pgcourse.episodes import Episodes
@@ -63,7 +64,7 @@ def dependences(weigh: Weigh, trial: Trial) -> dict[str, str]:
                 if name not in found and abs(change[t]) > 1e-5 * abs(before).max() + 1e-9:
                     found[name] = (
                         f"Changing only {what} at step {k} moves step {t}'s weight by "
-                        f"{number(change[t])}, where no change is due."
+                        f"{written(change[t])}, where no change is due."
                     )
     return found
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from pgcourse import estimators
 from pgcourse._support.arrays import Array
+from pgcourse._support.digits import written
 from pgcourse._support.quoting import explain
 from pgcourse.auditing import evidence, verdicts
 from pgcourse.auditing.causes import explained
 from pgcourse.auditing.diagnosis import confirmed_causes, factor_causes
-from pgcourse.auditing.report import GradientReport, factors, number, vector
+from pgcourse.auditing.report import GradientReport, factors, vector
 from pgcourse.auditing.subject import EstimatorSubject
 from pgcourse.auditing.trials import Trial, run_alone
 
@@ -44,17 +45,17 @@ def gather(name: str, trials: list[Trial], notes: list[str], advice: str) -> Gra
         lines = [f"On a batch of {len(batch)} with {evidence.describe(batch)}, {result}."]
     elif witness:
         causes, lines = _causes(trials, witness, scale), _evidence(witness)
-        turned = "" if math.isnan(angle) else f", angle {number(round(angle, 4))}°"
+        turned = "" if math.isnan(angle) else f", angle {written(round(angle, 4))}°"
         figures = f"{vector(gradient)} but the mean is {vector(mean)}: bias {vector(bias)}{turned}"
         details[f"At N = {shown.size}"] = f"∇J = {figures}."
         lines = lines or [f"On “{probe.name}” the mean is off by {vector(bias)}."]
     if math.isfinite(variance) and verdict != "unsafe":
         c, fair = scale[typical.size], ""
         if verdict == "rescaled":
-            fair = f" ({number(variance / c**2)} once c is divided out)"
+            fair = f" ({written(variance / c**2)} once c is divided out)"
         details["Variance"] = (
-            f"{number(variance)}{fair}, against {number(reinforce)} for REINFORCE and "
-            f"{number(to_go)} for reward-to-go (on “{typical.probe.name}”, N = {typical.size})."
+            f"{written(variance)}{fair}, against {written(reinforce)} for REINFORCE and "
+            f"{written(to_go)} for reward-to-go (on “{typical.probe.name}”, N = {typical.size})."
         )
     probes = tuple(dict.fromkeys(trial.probe for trial in trials))
     count = f"{len(probes)} probe{'s' * (len(probes) > 1)}"

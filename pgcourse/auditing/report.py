@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pgcourse._support.arrays import Array
+from pgcourse._support.digits import digits_apart, written
 from pgcourse._support.quoting import escape
 from pgcourse.auditing.probes import Probe
 from pgcourse.episodes import Episodes
@@ -87,19 +88,14 @@ class GradientReport(Report):
     probes: tuple[Probe, ...]  # all those on which the verdict rests
 
 
-def number(value: float, digits: int = 3) -> str:
-    value = float(f"{value:.{digits + 3}g}")  # so that a tie rounds the same way on every machine
-    return f"{value:.0f}" if 999.5 <= abs(value) < 1e7 else f"{value:z.{digits}g}"
-
-
 def pair(found: float, due: float) -> tuple[str, str]:
     """Write two numbers with enough digits to tell them apart."""
-    digits = next((n for n in (3, 4, 5) if number(found, n) != number(due, n)), 6)
-    return number(found, digits), number(due, digits)
+    digits = min(digits_apart(found, due, 3), 6)
+    return written(found, digits), written(due, digits)
 
 
 def vector(values: Iterable[float]) -> str:
-    shown = [number(value) for value in values]
+    shown = [written(value) for value in values]
     return f"({', '.join(shown[:MOST_SHOWN] + ['…'] * (len(shown) > MOST_SHOWN))})"
 
 

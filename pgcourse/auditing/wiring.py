@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from pgcourse._support.arrays import Array
+from pgcourse._support.digits import written
 from pgcourse.auditing.autodiff import Batch, Loss, scores, with_logits
-from pgcourse.auditing.report import number, vector
+from pgcourse.auditing.report import vector
 from pgcourse.auditing.subject import agree
 
 ASTRAY = "off the score"  # evidence that has no cause to go with it
@@ -50,7 +51,7 @@ def miswired(loss: Loss, batch: Batch, gamma: float) -> dict[str, str]:
         changes = with_logits(batch, batch["logits"] / 2), batch | {"values": batch["values"] + 9}
         steady = [agree(loss.ascent(other, gamma)[1], critic) for other in changes]
         fault = "critic's loss" if steady == [True, False] else "not detached"
-        slope = number(-critic.flat[abs(critic).argmax()])
+        slope = written(-critic.flat[abs(critic).argmax()])
         found[fault] = f"The loss has a slope of {slope} in one of the values; 0 is due."
 
     def follows(gradient: Array, direction: Array) -> bool:

@@ -1,7 +1,6 @@
 """Source listings and tables."""
 
 import inspect
-import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 from IPython.display import display
 
+from pgcourse._support.digits import rounded, written
 from pgcourse._support.quoting import escape
 
 Name = TypeVar("Name")
@@ -32,21 +32,10 @@ def source(*objects: Callable[..., object]) -> None:
 
 
 def number(value: float, digits: int = 4, decimals: int | None = None) -> str:
-    """Return `value` to `digits` significant figures, or to fixed `decimals`.
-
-    Anything under 1e-12 counts as rounding error and reads 0, so that the text is the same on
-    every machine. For the same reason, a tie such as 0.15625 is first cleared of rounding error.
-    """
-    value = 0.0 if abs(value) < 1e-12 else float(f"{value:.11g}")
-    if not math.isfinite(value):
-        text = str(value).replace("inf", "∞").replace("nan", "NaN")
-    elif decimals is not None:
-        text = f"{value:z,.{decimals}f}"
-    elif 10**digits - 0.5 <= abs(value) < 1e9:
-        text = f"{value:,.0f}"
-    else:
-        text = f"{value:.{digits}g}"
-    return text.replace("-", "−")
+    """Return `value` to `digits` significant figures, or to fixed `decimals`. Under 1e-12 is 0."""
+    value = 0.0 if abs(value) < 1e-12 else rounded(value, 11)
+    text = written(value, digits, ",") if decimals is None else f"{value:z,.{decimals}f}"
+    return text.replace("inf", "∞").replace("nan", "NaN").replace("-", "−")
 
 
 def table(

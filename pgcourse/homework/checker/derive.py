@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import sympy as sp
 
+from pgcourse._support.digits import digits_apart
 from pgcourse._support.quoting import shorten
 from pgcourse.homework.checker.feedback import Result
 from pgcourse.homework.checker.slips import slip_in_formulas
@@ -88,7 +89,7 @@ def _account(theirs: sp.Expr, ours: sp.Expr, comparison: Comparison) -> tuple[st
         verdict += " If you rounded a number, give it exactly, as in 1 / 7 or sp.sqrt(3)."
     if ours.free_symbols:  # Otherwise the expected value would be the whole answer.
         point = sorted(f"{symbol} = {value}" for symbol, value in comparison.point.items())
-        digits = 6 if describe(got) != describe(expected) else 16
+        digits = digits_apart(got, expected, 6)
         rows.append(f"at:       {', '.join(point)}")
         rows.append(f"expected: {describe(expected, digits)}")
         rows.append(f"got:      {describe(got, digits)}")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pgcourse._support.digits import rounded
 from pgcourse._support.quoting import shorten
 from pgcourse.episodes import Episodes
 from pgcourse.policies.linear import SoftmaxPolicy
@@ -111,16 +112,13 @@ def flatten(value: object) -> np.ndarray:
 def describe(value: object, digits: int = 6, noise: float = 0.0) -> str:
     """Print a value briefly and the same way everywhere. Floats below `noise` print as 0.0."""
 
-    def number(x: float) -> str:
-        return repr(0.0 if abs(x) <= noise else float(f"{x:.{digits}g}"))
-
     def show(item: object, depth: int) -> str:
         if depth > 4:
             return "…"
         if isinstance(item, np.generic | np.ndarray) and item.ndim == 0:
             item = item.item()
         if isinstance(item, float):
-            return number(item)
+            return repr(0.0 if abs(item) <= noise else rounded(item, digits))
         if isinstance(item, np.ndarray):
             each: Any = {"all": lambda x: show(x, depth + 1)}
             return np.array2string(
