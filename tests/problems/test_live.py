@@ -83,6 +83,19 @@ def test_a_generator_held_deep_inside_each_copy_keeps_drawing(dice):
     assert_mean(episodes.rewards[episodes.actions == 0], 0.3)
 
 
+def test_a_generator_made_by_the_first_reset_keeps_drawing():
+    class Late(Arms):
+        def __init__(self):
+            self.rng, self.seeds = None, []
+
+        def reset(self, seed=None, options=None):
+            self.rng = self.rng or np.random.default_rng(0)
+            return super().reset(seed)
+
+    episodes = play(Late)
+    assert_mean(episodes.rewards[episodes.actions == 0], 0.3)
+
+
 def test_one_video_recorder_sees_every_episode():
     class Recorder(wrappers.RecordVideo):
         """Writes nothing, and so needs no video library."""

@@ -5,7 +5,7 @@ import math
 import pickle
 import random
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from types import ModuleType
 
@@ -50,13 +50,23 @@ def _copies(factory: Callable[[], object], n: int, ours: ExitStack) -> list[Env]
         return [first]
     envs = [ours.enter_context(first), ours.enter_context(second)]
     filmed = any(isinstance(layer, RecordVideo) for layer in layers(first))
-    if filmed or _generators(first) & _generators(second):
+    if filmed or _roll_alike(first, second):
         return [first]  # every copy would write the same files, or roll the same dice
     return envs + [ours.enter_context(make()) for _ in range(n - 2)]
 
 
+def _roll_alike(first: Env, second: Env) -> bool:
+    """Say whether two new environments hold equal generators, as made or after unlike resets."""
+    if _generators(first) & _generators(second):
+        return True
+    with suppress(Exception):  # play meets the same error, and explains it
+        first.reset(seed=1)
+        second.reset(seed=2)
+    return bool(_generators(first) & _generators(second))
+
+
 def _generators(env: Env) -> set[bytes]:
-    """Return the state of each random generator that a new environment holds, at any depth."""
+    """Return the state of each random generator that an environment holds, at any depth."""
     found: dict[int, object] = {}
     waiting: list[object] = [env]
     while waiting:
