@@ -10,3 +10,21 @@ from pgcourse.exact.recursion import (
     total_return_moments,
 )
 from pgcourse.exact.values import action_values, gradient, objective, occupancy, state_values
+
+__all__ = [
+    "Moments",
+    "action_values",
+    "all_estimates",
+    "enumerate_episodes",
+    "gae_moments",
+    "gradient",
+    "moments",
+    "objective",
+    "occupancy",
+    "optimal_baseline",
+    "optimal_objective",
+    "optimal_values",
+    "reward_to_go_moments",
+    "state_values",
+    "total_return_moments",
+]

@@ -10,3 +10,17 @@ from pgcourse.problems.stock import (
     random_mdp,
     sequence,
 )
+
+__all__ = [
+    "MOVES",
+    "CartPole",
+    "LinearQuadratic",
+    "bandit",
+    "cartpole",
+    "corridor",
+    "gridworld",
+    "histories",
+    "linear_quadratic",
+    "random_mdp",
+    "sequence",
+]
