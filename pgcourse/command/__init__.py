@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 
 from pgcourse.command.files import CommandError
+from pgcourse.command.folder import choose_folder
+from pgcourse.command.progress import show_progress
+from pgcourse.command.start import copy_course
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -19,25 +22,18 @@ def main(arguments: list[str] | None = None) -> int:
         print(f"pgcourse: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("pgcourse: stopped", file=sys.stderr)
         return 130
     return 0
 
 
 def run(options: argparse.Namespace) -> None:
     if options.command == "start":
-        from pgcourse.command.folder import choose_folder
-        from pgcourse.command.start import copy_course
-
         notebook = copy_course(choose_folder(options.folder), options.fresh)
         if not options.copy_only:
             from pgcourse.command.lab import open_lab
 
-            open_lab(notebook, options.lab_arguments)
+            open_lab(notebook, options.for_lab)
     elif options.command == "progress":
-        from pgcourse.command.folder import choose_folder
-        from pgcourse.command.progress import show_progress
-
         show_progress(choose_folder(options.folder))
     elif options.command == "html":
         from pgcourse.command.site.build import build_site
@@ -56,44 +52,35 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     if rest and (options.command != "start" or options.copy_only or not rest[0].startswith("-")):
         parser.error(f"unrecognized arguments: {' '.join(rest)} (quote a path that has spaces)")
     if options.command == "start":
-        for option, following in itertools.pairwise(arguments):
-            unknown = option in rest and option.startswith("-") and "=" not in option
-            if unknown and not following.startswith("-") and following not in rest:
-                parser.error(
-                    f"is {following} the folder, or the value of {option}? "
-                    f"Put the folder first, or write {option}={following}"
-                )
+        for option, value in itertools.pairwise(arguments):
+            if option in rest and "=" not in option and path(value) == options.folder:
+                parser.error(f"put the folder before {option}, or write {option}={value}")
         rest += ["--no-browser"] if options.no_browser else []
-        rest += [] if options.port is None else [f"--port={options.port}"]
-        options.lab_arguments = rest
+        options.for_lab = rest if options.port is None else [*rest, f"--port={options.port}"]
     return options
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="pgcourse", description="A course on policy gradients.")
     commands = parser.add_subparsers(dest="command", required=True)
+    default = "default: the course folder that you are in, or else ./my-course"
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-
-    start = command("start", "copy the notebooks to your own folder and open them")
-    progress = command("progress", "list the exercises solved, failing and untouched")
-    for added in (start, progress):
-        default = "default: the course folder that you are in, or else ./my-course"
-        added.add_argument("folder", nargs="?", type=path, help=default)
+    start = commands.add_parser("start", help="copy the notebooks and open yours")
     start.epilog = "No file is ever overwritten. Other options are passed on to JupyterLab."
+    start.add_argument("folder", nargs="?", type=path, help=default)
     start.add_argument("--copy-only", action="store_true", help="do not open JupyterLab")
-    start.add_argument(
-        "--fresh", metavar="NN", help="add a fresh copy of notebook NN, or of all that are `older`"
-    )
+    start.add_argument("--fresh", metavar="NN|older", help="add fresh copies beside your own")
     start.add_argument("--no-browser", action="store_true", help="only print JupyterLab's address")
     start.add_argument("--port", type=int, help="the port for JupyterLab")
 
-    html = command("html", "build the web edition, whose sliders and questions need no kernel")
+    progress = commands.add_parser("progress", help="list exercises solved, failing and untouched")
+    progress.add_argument("folder", nargs="?", type=path, help=default)
+
+    html = commands.add_parser("html", help="build the web edition, which needs no kernel")
     html.add_argument("folder", nargs="?", type=path, default="site", help="default: ./site")
     html.add_argument("--mathjax", metavar="PATH_OR_URL", help="your own MathJax.js (version 2.7)")
 
-    refresh = command("refresh", "for maintainers: execute the notebooks again, in place")
+    refresh = commands.add_parser("refresh", help="for maintainers: execute the notebooks in place")
     refresh.add_argument("notebooks", nargs="*", type=path, help="default: all of notebooks/")
     refresh.add_argument("--anywhere", action="store_true", help="allow files outside notebooks/")
     return parser

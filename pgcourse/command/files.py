@@ -1,15 +1,14 @@
-"""Where the course's notebooks are, and how the commands report a problem."""
+"""Find, read and write notebook files."""
 
-import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+import hashlib
+import json
 from pathlib import Path
+
+from nbformat import NotebookNode, v4
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CHECKOUT_NOTEBOOKS = PACKAGE.parent / "notebooks"
 WHEEL_NOTEBOOKS = PACKAGE / "notebooks"
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 class CommandError(Exception):
@@ -25,18 +24,27 @@ def course_notebooks() -> list[Path]:
     return notebooks
 
 
-@contextmanager
-def staged(content: bytes, folder: Path) -> Iterator[Path]:
-    """Yield a hidden file in `folder` that holds all of `content`, ready to be renamed.
-
-    A rename is all or nothing, so an interruption cannot leave half a notebook.
-    """
-    path = folder / f".pgcourse-{uuid.uuid4().hex}.tmp"
+def read(path: Path) -> NotebookNode:
     try:
-        with path.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        yield path
-    finally:
-        path.unlink(missing_ok=True)
+        return v4.reads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise CommandError(f"cannot read {path} as a notebook ({error})") from error
+
+
+def digest(notebook: NotebookNode) -> str:
+    """Identify the text of the cells. `refresh` stamps it in the metadata, as the edition."""
+    sources = [cell.source for cell in notebook.cells]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:16]
+
+
+def write(path: Path, content: NotebookNode | bytes) -> None:
+    """Write by a rename, so that an interruption cannot leave half a file."""
+    new = path.with_name(f".{path.name}.pgcourse")
+    new.write_bytes(content if isinstance(content, bytes) else f"{v4.writes(content)}\n".encode())
+    new.replace(path)
+
+
+def make_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise CommandError(f"{folder} is a file, not a folder; name another folder")
+    folder.mkdir(parents=True, exist_ok=True)

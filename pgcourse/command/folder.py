@@ -20,9 +20,6 @@ def choose_folder(named: Path | None) -> Path:
 
 def enclosing_course(place: Path) -> Path | None:
     """Return the course folder that `place` is, or lies in."""
-    if not place.is_dir():
-        return None
-    place = place.resolve()
     outermost_first = [*reversed(place.parents), place]
     return marked_folder(place) or next(filter(looks_like_a_course, outermost_first), None)
 

@@ -3,11 +3,11 @@
 import json
 import os
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from IPython import get_ipython
 
+from pgcourse._support.quoting import quietly
 from pgcourse.homework.checker.feedback import CHECK_MIME_TYPE
 
 RECORD = "pgcourse-progress.jsonl"
@@ -20,16 +20,14 @@ in_this_kernel: Results = set()
 
 def record(exercise: str, status: str) -> None:
     """Keep the result of a check, if it was made in a learner's notebook."""
-    in_notebook = hasattr(get_ipython(), "kernel")
-    if not in_notebook or os.environ.get("PGCOURSE_RECORD") == "off":
+    if not hasattr(get_ipython(), "kernel") or os.environ.get("PGCOURSE_RECORD") == "off":
         return
     is_first = not in_this_kernel
     in_this_kernel.add((exercise, status))
-    with suppress(OSError):
+    with suppress(OSError), quietly():
         here = Path.cwd()
         # The next save replaces this notebook's saved results, so the first check takes them in.
-        saved, _ = read_all([*here.glob("*.ipynb")] if is_first else [])
-        append(marked_folder(here) or here, saved | {(exercise, status)})
+        gather(marked_folder(here) or here, [*here.glob("*.ipynb")] if is_first else [])
 
 
 def marked_folder(place: Path) -> Path | None:
@@ -37,49 +35,37 @@ def marked_folder(place: Path) -> Path | None:
     return next((f for f in (place, *place.parents) if (f / MARKER).is_file()), None)
 
 
-def append(folder: Path, results: Results) -> None:
-    """Add the attempts that the folder's record lacks."""
-    path = folder / RECORD
-    known = read_record(path) if path.exists() else set()
-    time = datetime.now(UTC).isoformat(timespec="seconds")
-    # A line break comes first, so that a line left unfinished cannot spoil the next.
-    lines = [
-        "\n" + json.dumps({"exercise": exercise, "status": status, "time": time})
-        for exercise, status in sorted(results - known)
-        if status != "not attempted"
-    ]
-    if lines:
-        with path.open("ab") as file:
-            file.write("".join(lines).encode())
-
-
-def read_all(paths: list[Path]) -> tuple[Results, dict[Path, str]]:
-    """Return the results in these records and notebooks, and why any file could not be read."""
-    results: Results = set()
-    faults = {}
-    for path in paths:
-        try:
-            results |= read_record(path) if path.suffix == ".jsonl" else read_notebook(path)
-        except OSError as error:
-            faults[path] = str(error.strerror)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            faults[path] = "it is damaged, or not a notebook"
-    return results, faults
-
-
-def read_record(path: Path) -> Results:
-    """Return a record's results, passing over blank and damaged lines."""
-    results = set()
-    for line in path.read_bytes().splitlines():
-        with suppress(ValueError, KeyError, TypeError):
-            entry = json.loads(line)
-            results.add((str(entry["exercise"]), str(entry["status"])))
+def gather(folder: Path, paths: list[Path]) -> Results:
+    """Add the results in these files and this kernel to the folder's record, and return all."""
+    known = read(folder / RECORD) if (folder / RECORD).is_file() else set()
+    results = known.union(in_this_kernel, *map(read, paths))
+    try:
+        for exercise, status in sorted(results - known):
+            if status != "not attempted":
+                # The line break comes first, so that a line left unfinished cannot spoil the next.
+                with (folder / RECORD).open("a") as file:
+                    file.write("\n" + json.dumps({"exercise": exercise, "status": status}))
+    except OSError as error:
+        print(f"Could not add to {folder / RECORD}: {error.strerror}.")
     return results
 
 
-def read_notebook(path: Path) -> Results:
-    """Return the results among a notebook's saved outputs. No code is run."""
-    cells = json.loads(path.read_bytes())["cells"]
-    bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
-    checks = [bundle[CHECK_MIME_TYPE] for bundle in bundles if CHECK_MIME_TYPE in bundle]
-    return {(str(check["exercise"]), str(check["status"])) for check in checks}
+def read(path: Path) -> Results:
+    """Return the results in a record, or among a notebook's saved outputs. No code is run."""
+    results = set()
+    try:
+        if path.name == RECORD:
+            for line in path.read_bytes().splitlines():
+                with suppress(ValueError, KeyError, TypeError):  # a blank or damaged line
+                    results.add(result(json.loads(line)))
+        else:
+            cells = json.loads(path.read_bytes())["cells"]
+            shown = [out.get("data", {}) for cell in cells for out in cell.get("outputs", [])]
+            results = {result(data[CHECK_MIME_TYPE]) for data in shown if CHECK_MIME_TYPE in data}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        print(f"Skipped {path}: {getattr(error, 'strerror', 'it is damaged, or not a notebook')}.")
+    return results
+
+
+def result(entry: dict[str, object]) -> tuple[str, str]:
+    return str(entry["exercise"]), str(entry["status"])

@@ -3,7 +3,7 @@
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from pgcourse.command.edition import stamp
+from pgcourse.command.files import digest
 
 NAMES = ["00_first.ipynb", "01_second.ipynb", "02_third.ipynb"]
 
@@ -19,7 +19,7 @@ def check(exercise, status="not attempted", count=1):
 def save(path, *cells, stamped=False):
     notebook = new_notebook(cells=list(cells))
     if stamped:
-        stamp(notebook)
+        notebook.metadata.pgcourse = {"edition": digest(notebook)}
     path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(notebook, path)
     return path

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from command.small_course import NAMES, check, save
 
-from pgcourse.command.edition import unedited
+from pgcourse.command.start import is_edited
 
 
 @pytest.mark.thorough
@@ -55,4 +55,4 @@ def test_the_server_runs_this_python_and_keeps_the_stamp(tmp_path):
         finally:
             server.terminate()
     assert "not recognized" not in "".join(log)
-    assert unedited(path).cells[0].source
+    assert not is_edited(path)

@@ -60,7 +60,8 @@ def test_no_wrong_try_beats_a_right_one(mine, report):
         check("1.2", "correct", 1),
         check("1.2", "incorrect", 9),
     )
-    assert "solved 1.1 1.2 untouched" in report()
+    (mine / "empty").mkdir()
+    assert "solved 1.1 1.2 untouched" in report() == report("my-course/empty")
 
 
 @pytest.mark.parametrize("command", [["progress"], ["start", "--copy-only"]])
@@ -87,6 +88,14 @@ def test_a_cell_shows_progress_where_nothing_can_be_written(tmp_path):
     (tmp_path / record.RECORD).mkdir()  # unlike a read-only folder, this stops root too
     printed = run_in_a_kernel(tmp_path, 'pg.exercise("0.1").check("C")', "pg.progress()")
     assert "In all, 1 of" in printed
+
+
+def test_a_cell_outside_a_course_reads_the_record_and_notebooks_beside_it(capsys):
+    Path(record.RECORD).write_text('{"exercise": "1.1", "status": "correct"}')
+    save(Path("beside.ipynb"), check("1.2", "correct"))
+    save(Path("drive", "far.ipynb"), check("1.3", "correct"))
+    pg.progress()
+    assert "In all, 2 of" in capsys.readouterr().out
 
 
 def test_scripts_and_refresh_record_nothing():
@@ -120,7 +129,7 @@ def test_reads_a_notebook_saved_by_a_windows_editor(mine, report, encoding):
 def test_names_and_skips_a_damaged_notebook(mine, report, damage):
     save(mine / NAMES[0], check("0.1", "correct"))
     (mine / NAMES[1]).write_bytes(damage)
-    assert "Skipped 01_second.ipynb" in report()
+    assert f"Skipped {mine / NAMES[1]}: it is damaged" in report()
     assert "solved 0.1" in report()
 
 
@@ -135,4 +144,4 @@ def test_needs_no_utf8_terminal(mine):
     (mine / "γ.ipynb").write_bytes(b"")
     command = [sys.executable, "-m", "pgcourse", "progress"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert rb"Skipped \u03b3.ipynb" in printed
+    assert rb"\u03b3.ipynb: it is damaged" in printed

@@ -9,7 +9,7 @@ from command.small_course import NAMES, contents, save
 from nbformat.v4 import new_code_cell
 
 from pgcourse.command import main, refresh
-from pgcourse.command.edition import unedited
+from pgcourse.command.start import is_edited
 
 
 def test_saves_tidy_outputs_from_this_python_despite_a_stale_kernel(monkeypatch):
@@ -34,23 +34,26 @@ def test_saves_tidy_outputs_from_this_python_despite_a_stale_kernel(monkeypatch)
     (saved,) = notebook.cells
     assert (saved.id, saved.source) == (cell.id, cell.source)
     assert saved.metadata == folded | {"cellView": "form"}
-    before, widget, after = saved.outputs
-    assert (before.text, after.text) == ("0\n1\n", "γ\n")
+    printed, widget = saved.outputs
+    assert printed.text == "0\n1\nγ\n"
     assert set(widget.data) == {"image/png", "text/plain"}
     assert set(notebook.metadata) == {"kernelspec", "language_info", "pgcourse"}
-    assert unedited(path).cells[0].id == cell.id
+    assert not is_edited(path)
 
 
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [("1 / 0", "ZeroDivisionError"), ("import warnings; warnings.warn('hm')", "UserWarning")],
-)
-def test_leaves_the_file_alone_after_an_error_or_warning(source, message, capsys):
-    path = save(Path("lesson.ipynb"), new_code_cell(source))
+def test_leaves_the_file_alone_after_an_error(capsys):
+    path = save(Path("lesson.ipynb"), new_code_cell("1 / 0"))
     before = path.read_bytes()
     assert main(["refresh", str(path), "--anywhere"]) == 1
-    assert message in capsys.readouterr().out
+    assert "ZeroDivisionError" in capsys.readouterr().err
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("damage", [b"", b"\xff", b"[]", b"{}", b'{"cells": [1]}'])
+def test_names_a_file_that_is_no_notebook(damage, capsys):
+    Path("lesson.ipynb").write_bytes(damage)
+    assert main(["refresh", "lesson.ipynb", "--anywhere"]) == 1
+    assert "cannot read lesson.ipynb as a notebook" in capsys.readouterr().err
 
 
 def test_keeps_an_edit_made_during_the_run():
@@ -71,8 +74,8 @@ def test_refuses_a_learners_notebook(mine, capsys):
 def test_runs_part_three_only_with_torch(course, monkeypatch, capsys, has_torch):
     save(course / "13_torch.ipynb")
     monkeypatch.setattr(refresh, "find_spec", lambda name: has_torch)
-    monkeypatch.setattr(refresh, "refresh_one", lambda path: "ran")
+    monkeypatch.setattr(refresh, "execute", lambda notebook, path: print(path.name, "ran"))
     assert main(["refresh", "--anywhere"]) == 0
     printed = capsys.readouterr().out
-    assert "02_third.ipynb: ran" in printed
-    assert ("13_torch.ipynb: ran" in printed) == has_torch != ("Skipping Part III" in printed)
+    assert "02_third.ipynb ran" in printed
+    assert ("13_torch.ipynb ran" in printed) == has_torch != ("--extra torch" in printed)

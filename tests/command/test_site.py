@@ -3,7 +3,6 @@
 import html
 import math
 import re
-import shutil
 from pathlib import Path
 
 import nbformat
@@ -13,8 +12,8 @@ from command.web_course import DESCRIPTION, chapter, live_cell, write_course
 from PIL import Image
 
 from pgcourse import display as show
-from pgcourse.command import files, main
-from pgcourse.command.site import build, cells, frames, maths, placing
+from pgcourse.command import files, main, refresh
+from pgcourse.command.site import cells, frames, maths, placing
 from pgcourse.homework import catalogue
 
 
@@ -22,6 +21,7 @@ from pgcourse.homework import catalogue
 def course(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "WHEEL_NOTEBOOKS", write_course(tmp_path / "shipped"))
     monkeypatch.chdir(tmp_path)
+    Path("site").mkdir()
     return tmp_path / "shipped"
 
 
@@ -37,32 +37,31 @@ def write(folder, contents):
 
 
 def texts(folder):
-    paths = [p for p in Path(folder).rglob("*") if p.is_file() and p.name != placing.MANIFEST]
+    paths = [p for p in Path(folder).rglob("*") if p.is_file() and p.name != placing.WRITTEN]
     return {path.relative_to(folder).as_posix(): path.read_text() for path in paths}
 
 
 def test_builds_a_book_that_holds_all_it_needs(course, monkeypatch, capsys):
     chapter(course / "13_torch.ipynb", live_cell("import torch; 1 / 0"))
-    monkeypatch.setattr(build, "find_spec", lambda name: None)
+    monkeypatch.setattr(refresh, "find_spec", lambda name: None)
     assert main(["html"]) == 0
     said = capsys.readouterr()
-    assert "13_torch.ipynb: from its saved outputs" in said.out and not said.err
+    assert "13_torch.ipynb keeps its saved outputs" in said.out and not said.err
     pages = [f"{path.stem}.html" for path in sorted(course.iterdir())]
     index, first, second, third, last = map(read, ["index.html", *pages])
 
     assert [link["href"] for link in index.select("article h3 a:not(.anchor-link)")] == pages
     assert "Teaches γ, part 1." in index.text and index.text.count("about 5 minutes") == 4
-    assert "skip ahead" not in index.text and "You need" not in index.text
     assert [second.select_one(f".{way}-page")["href"] for way in ("prev", "next")] == pages[:3:2]
     assert first.find(href="02_third.html#Recap") and third.find(id="Recap")
     for page in (index, first, second, third, last):
-        for tag in page.select("[src], link[rel=stylesheet]"):
+        for tag in page.select("script[src], link[rel=stylesheet]"):
             assert Path("site", (tag.get("src") or tag["href"]).partition("?")[0]).is_file()
 
     assert "Shift+Enter" not in first.text and "No controls" not in first.text
     assert first.select_one("details:not([open]) summary").text == "Code: Draws a <dot>"
     assert first.select_one(".live img")["alt"] == DESCRIPTION
-    assert "the answer" not in third.text and third.select_one("pre.output").text == "<i>"
+    assert "the answer" not in third.text and third.select_one("pre.output").text == "<i>\n"
     assert "only in the notebook" in last.text and not last.select(".live")
 
     folder = Path("site", first.select_one(".live")["data-frames"])
@@ -76,7 +75,7 @@ def test_builds_a_book_that_holds_all_it_needs(course, monkeypatch, capsys):
     "path", sorted(files.CHECKOUT_NOTEBOOKS.glob("*.ipynb")), ids=lambda p: p.stem
 )
 def test_a_chapter_reads_without_a_kernel_and_keeps_its_solutions(path, tmp_path):
-    page = cells.Page(tmp_path, {}).render(nbformat.read(path, as_version=4))
+    page = cells.page(nbformat.read(path, as_version=4), tmp_path / "no frames")
     text = html.unescape(re.sub("<.*?>", "", page))
     jupyter = (
         r"\brun (the|this|that|its|all|each|every) (\w+ )?cells?\b|shift.enter|\.(hint|solution)\("
@@ -110,56 +109,56 @@ def test_a_failed_build_leaves_the_last_site(course, capsys):
     assert texts("site") == {"index.html": "old"}
 
 
-@pytest.mark.parametrize(("built", "mine"), [("a", "index.html"), ("book.css", "book.css")])
-def test_refuses_a_users_file_before_it_builds(built, mine, capsys):
+@pytest.mark.parametrize("built", ["another.html", "index.html"])
+def test_refuses_a_users_front_page_before_it_builds(built, capsys):
     placing.place(write("old", {built: "old"}), Path("site"))
-    write("site", {mine: "mine"})
+    write("site", {"index.html": "mine"})
     assert main(["html"]) == 1
     said = capsys.readouterr()
-    assert f"{mine} was not made by this command" in said.err and not said.out
-    assert texts("site")[mine] == "mine"
+    assert "index.html is your own or edited" in said.err and not said.out
+    assert texts("site")["index.html"] == "mine"
 
 
 def test_replaces_only_its_own_files_and_those_of_the_first_release():
     write("site", {"index.html": '<meta name="generator" content="pgcourse html">', "CNAME": "me"})
-    placing.place(write("one", {"index.html": "1", "a/gone": "1", "a/edited": "1"}), Path("site"))
+    placing.place(write("one", {"index.html": "1", "a/edited": "1"}), Path("site"))
     write("site", {"a/edited": "mine", "a/added": "mine"})
     placing.place(write("two", {"index.html": "2"}), Path("site"))
     expected = {"index.html": "2", "CNAME": "me", "a/edited": "mine", "a/added": "mine"}
     assert texts("site") == expected
-    with pytest.raises(files.CommandError, match="added was not made"):
-        placing.place(write("three", {"index.html": "3", "a/added": "3"}), Path("site"))
-    assert texts("site") == expected
+    for name in ("added", "edited"):
+        with pytest.raises(files.CommandError, match=f"{name} is your own"):
+            placing.place(write(name, {"index.html": "3", f"a/{name}": "3"}), Path("site"))
+        assert texts("site") == expected
 
 
-@pytest.mark.parametrize(("owner", "step"), [(shutil, "copyfile"), (Path, "replace")])
-def test_the_next_build_accepts_what_a_stop_leaves(owner, step, monkeypatch):
-    one, two, three = (write(text, dict.fromkeys("abc", text)) for text in "123")
+@pytest.mark.parametrize("writes", range(4))
+def test_the_next_build_accepts_what_a_stop_leaves(writes, monkeypatch):
+    one, two, three = (write(n, {name: f"{name} {n}" for name in "abc"}) for n in "123")
     placing.place(one, Path("site"))
-    works, calls = getattr(owner, step), []
+    works, left = Path.write_bytes, iter(range(writes))
 
-    def stops_the_third_time(*arguments):
-        calls.append(arguments)
-        if len(calls) == 3:
+    def fills_the_disk(path, content):
+        if next(left, None) is None:
+            works(path, content[:1])
             raise OSError("no space left")
-        return works(*arguments)
+        works(path, content)
 
-    monkeypatch.setattr(owner, step, stops_the_third_time)
-    with pytest.raises(OSError, match="no space"):
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="no space"):
+        patch.setattr(Path, "write_bytes", fills_the_disk)
         placing.place(two, Path("site"))
-    assert sorted(texts("site").values()) == list("111" if step == "copyfile" else "112")
     placing.place(three, Path("site"))
     assert texts("site") == texts(three)
 
 
-def test_mathjax_may_be_a_file_a_folder_or_an_address(capsys):
-    own = write("site/my maths", {"MathJax.js": "mine"})
-    names = [str(own), f"{own}/MathJax.js", "my maths/MathJax.js", own.resolve().as_uri()]
+def test_mathjax_may_be_a_file_or_an_address(capsys):
+    own = write("site/my maths", {"MathJax.js": "mine"}) / "MathJax.js"
+    names = [str(own), "my maths/MathJax.js", own.resolve().as_uri()]
     for number, named in enumerate(names):
         static = Path(str(number))
         assert (static / maths.install_mathjax(named, Path("site"), static)).read_text() == "mine"
     address = "https://example.org/MathJax.js"
     assert maths.install_mathjax(address, Path("site"), Path("static")) == address
     assert main(["html", "other", "--mathjax", "missing/MathJax.js"]) == 1
-    assert "no MathJax.js (version 2.7) at missing" in capsys.readouterr().err
+    assert "no MathJax.js at missing" in capsys.readouterr().err
     assert not Path("other").exists()

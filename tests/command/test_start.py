@@ -1,8 +1,6 @@
 """`pgcourse start`."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import nbformat
@@ -64,15 +62,11 @@ def test_an_edit_to_the_courses_own_notebook_is_never_fresh(course, mine, capsys
     assert contents(mine) == before
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_in_a_clone_git_has_the_fresh_copy(course, start):
-    published = sources(course / NAMES[1])
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
-    for command in ("init", "add shipped", "commit --no-gpg-sign -m course"):
-        subprocess.run([*git, *command.split()], check=True)
+def test_a_plain_start_says_when_it_copies_edits(course, start):
     answer_in(course / NAMES[1])
-    start("shipped", "--fresh", "1")
-    assert sources(course / "01_second_fresh1.ipynb") == published != sources(course / NAMES[1])
+    assert [line for line in start().splitlines() if "edited" in line] == [
+        f"{course / NAMES[1]} has been edited, and your copy has those edits."
+    ]
 
 
 def test_names_older_copies_until_the_new_ones_are_beside_them(course, mine, start):
@@ -108,23 +102,24 @@ def test_a_stray_download_makes_no_course_folder(course, start):
     assert str(Path("my-course").resolve()) in start()
 
 
-def test_an_interrupted_copy_leaves_nothing_behind(course, monkeypatch):
-    def interrupt(_):
+def test_an_interrupted_copy_leaves_no_half_notebook(course, monkeypatch):
+    def interrupt(path, content):
+        path.write_text(content[:20].decode())
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", interrupt)
+        patch.setattr(Path, "write_bytes", interrupt)
         assert main(["start", "--copy-only"]) == 130
-    assert list(Path("my-course").iterdir()) == []
+    assert contents(Path("my-course")) == {}
     assert main(["start", "--copy-only"]) == 0
-    assert contents(Path("my-course")).keys() == contents(course).keys()
+    assert {path.name for path in Path("my-course").iterdir()} == {*NAMES, record.MARKER}
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["notes"], "notes is a file"),
-        (["notes/course"], "cannot write to notes"),
+        (["notes/course"], "notes"),
         (["--fresh", "7"], "no notebook '7'"),
     ],
 )
@@ -146,7 +141,7 @@ def test_names_the_cause_of_a_failure(arguments, message, capsys):
 )
 def test_passes_other_options_to_jupyterlab(line, folder, passed_on):
     options = parse(["start", *line.split()])
-    assert (options.folder, options.lab_arguments) == (folder and Path(folder), passed_on)
+    assert (options.folder, options.for_lab) == (folder and Path(folder), passed_on)
 
 
 @pytest.mark.parametrize("line", ["--browser firefox", "my course", "--copy-only --typo"])

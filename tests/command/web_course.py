@@ -1,6 +1,6 @@
 """A small course with everything that the web edition treats specially."""
 
-from command.small_course import check, save
+from command.small_course import save
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 DESCRIPTION = 'J rises while p < 0.59, "the <b>best</b>"'
@@ -15,18 +15,18 @@ def draw_dot(x, color):
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 )
+FOLDED = {"jupyter": {"source_hidden": True}}
 LONG = " + ".join(f"x_{{{n}}}" for n in range(40))
 
 
 def live_cell(source=PLOT):
     live = new_output("display_data", {"image/png": PIXEL}, metadata={"pgcourse": {"live": 0}})
-    return new_code_cell(source, outputs=[live], metadata={"jupyter": {"source_hidden": True}})
+    return new_code_cell(source, outputs=[live], metadata=FOLDED)
 
 
 def chapter(path, *cells):
     opening = (
-        f"# {path.name[:2]} Title\n\nTeaches γ, part {path.name[1]}.\n\n"
-        "Or [skip ahead](#Recap).\n\n**Time:** about 5 minutes. You need NumPy."
+        f"# {path.name[:2]} Title\n\nTeaches γ, part {path.name[1]}.\n\n**Time:** about 5 minutes"
     )
     return save(path, new_markdown_cell(opening), *cells)
 
@@ -41,12 +41,15 @@ def write_course(folder):
         new_markdown_cell("Press Shift+Enter.", metadata={"tags": ["notebook-only"]}),
         live_cell(),
     )
-    chapter(folder / "01_second.ipynb", check("0.1"), check("0.4"), check("0.2"))
+    checks = [new_code_cell(f"pg.exercise('{id}').check(...)") for id in ("0.1", "0.4", "0.2")]
+    chapter(folder / "01_second.ipynb", new_code_cell("import pgcourse as pg"), *checks)
     chapter(
         folder / "02_third.ipynb",
-        new_code_cell("task.solution()", outputs=[new_output("stream", text="the answer")]),
-        new_code_cell("x = 1  # " + "long " * 40, outputs=[new_output("stream", text="<i>")]),
-        new_code_cell("prove()", outputs=[new_output("display_data", {"text/markdown": proof})]),
+        new_code_cell("print('the answer')  # task.solution()"),
+        new_code_cell("print('<i>')  # " + "long " * 40),
+        new_code_cell(
+            f"# A proof\ndisplay({{'text/markdown': {proof!r}}}, raw=True)", metadata=FOLDED
+        ),
         new_markdown_cell(f"## Recap\n\n{table}\n$${LONG}$$\n\nThe gamma is $\\gamma + {LONG}$."),
     )
     return folder

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from pgcourse.command.edition import digest
+from pgcourse.command.files import digest
 from pgcourse.command.refresh import METADATA, WIDGET_VIEW
 from pgcourse.homework import exercises
 from pgcourse.homework.checker.feedback import CHECK_MIME_TYPE as CHECK

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pgcourse.command.edition import digest, parse
+from pgcourse.command.files import digest, read
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,7 +26,7 @@ def build(project, kind):
 
 
 def contents(folder):
-    return {path.name: digest(parse(path.read_bytes())) for path in folder.glob("*.ipynb")}
+    return {path.name: digest(read(path)) for path in folder.glob("*.ipynb")}
 
 
 @pytest.fixture

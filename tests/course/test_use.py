@@ -18,7 +18,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 import pgcourse as pg
-from pgcourse.command.refresh import KERNEL_ENVIRONMENT, is_spare, join_streams
+from pgcourse.command.refresh import KERNEL_ENVIRONMENT, tidy
 
 PATHS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 CHECK = re.compile(r'^pg\.exercise\("([\d.]+)"\)\.check\((.*)\)\Z', re.MULTILINE)
@@ -130,8 +130,7 @@ def answered(source, natural):
 def shown(cell, kinds):
     """Return the text that a cell printed, and its outputs of these kinds."""
     return [
-        output.get("text") or [output.data.get(kind) for kind in kinds]
-        for output in join_streams([o for o in cell.outputs if not is_spare(o)])
+        output.get("text") or [output.data.get(kind) for kind in kinds] for output in cell.outputs
     ]
 
 
@@ -142,7 +141,9 @@ def test_every_cell_gives_the_same_again_after_run_all_with_answers(path, tmp_pa
     natural = natural_names(path) | set("abcdefghijklmnopqrstuvwxyzABDFGJNPQRSTVX")
     sources = [answered(c.source, natural) if CHECK.search(c.source) else c.source for c in saved]
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources + sources[::-1]])
-    NotebookClient(notebook).execute(cwd=str(tmp_path), env=os.environ | KERNEL_ENVIRONMENT)
+    client = NotebookClient(notebook, coalesce_streams=True)
+    client.execute(cwd=str(tmp_path), env=os.environ | KERNEL_ENVIRONMENT)
+    tidy(notebook)
 
     text = ["text/plain", "text/markdown"]
     for cell, first, again in zip(saved, notebook.cells, notebook.cells[::-1], strict=False):

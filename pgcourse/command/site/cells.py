@@ -1,7 +1,6 @@
-"""A notebook's cells and outputs, as HTML."""
+"""A notebook's cells and outputs, as HTML. `frames` is the folder of its live plots' frames."""
 
-import base64
-import itertools
+import inspect
 import re
 from html import escape
 from pathlib import Path
@@ -9,71 +8,86 @@ from pathlib import Path
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat import NotebookNode
 
-from pgcourse.command.site.exercises import exercise_box
+from pgcourse._support.quoting import escape as literal
 from pgcourse.display.figures import ASLEEP
 from pgcourse.homework.catalogue import exercise
-from pgcourse.homework.checker.feedback import CHECK_MIME_TYPE
+from pgcourse.homework.checker.feedback import CHECK_MIME_TYPE, folded_hints
 from pgcourse.homework.checker.predict import Predict
 
-CHAPTER_LINK = re.compile(r'(href="(?:\./)?\d\d_\w+)\.ipynb')
+ELSEWHERE = "This exercise is checked in the notebook, which also has its worked solution."
 
 
 def markdown(text: str) -> str:
     """Render Markdown as Jupyter does, with links to notebooks pointing at their pages."""
-    return CHAPTER_LINK.sub(r"\1.html", markdown2html_mistune(text))
+    return re.sub(r'(href="(?:\./)?\d\d_\w+)\.ipynb', r"\1.html", markdown2html_mistune(text))
 
 
-def live_number(output: NotebookNode) -> str:
-    """Return the number of a live plot's picture, and nothing for any other output."""
-    return str(output.get("metadata", {}).get("pgcourse", {}).get("live", ""))
+def page(notebook: NotebookNode, frames: Path) -> str:
+    cells = [c for c in notebook.cells if "notebook-only" not in c.metadata.get("tags", [])]
+    parts = [code_cell(c, frames) if c.cell_type == "code" else markdown(c.source) for c in cells]
+    return "\n".join(parts)
 
 
-class Page:
-    """Saves its pictures in `pictures`. `controls` holds the HTML for each live plot's number."""
+def code_cell(cell: NotebookNode, frames: Path) -> str:
+    code = markdown(f"````python\n{cell.source}\n````")
+    if cell.metadata.get("jupyter", {}).get("source_hidden"):
+        purpose = escape(cell.source.partition("\n")[0].lstrip("# "))
+        code = f'<details class="folded"><summary>Code: {purpose}</summary>{code}</details>'
+    for shown in cell.outputs:
+        if check := shown.get("data", {}).get(CHECK_MIME_TYPE):
+            return exercise_cell(check["exercise"], code)
+    if ".solution()" in cell.source:
+        return ""
+    return "\n".join([code, *(output(shown, frames) for shown in cell.outputs)])
 
-    def __init__(self, pictures: Path, controls: dict[str, str]) -> None:
-        self.pictures, self.controls, self.count = pictures, controls, itertools.count()
 
-    def render(self, notebook: NotebookNode) -> str:
-        cells = [c for c in notebook.cells if "notebook-only" not in c.metadata.get("tags", [])]
-        return "\n".join(map(self.cell, cells))
+def output(shown: NotebookNode, frames: Path) -> str:
+    data = shown.get("data", {"text/plain": shown.get("text", "")})
+    if "image/png" in data:
+        return picture(shown, frames)
+    if "text/html" in data:
+        return f'<div class="output">{data["text/html"].replace(ASLEEP, "")}</div>'
+    if text := data.get("text/markdown") or data.get("text/latex"):
+        return f'<div class="output">{markdown(text)}</div>'
+    if shown.get("name") == "stderr":
+        return ""
+    return f'<pre class="output">{escape(data.get("text/plain", ""))}</pre>'
 
-    def cell(self, cell: NotebookNode) -> str:
-        if cell.cell_type != "code":
-            return markdown(cell.source)
-        code = markdown(f"````python\n{cell.source}\n````")
-        if cell.metadata.get("jupyter", {}).get("source_hidden"):
-            purpose = escape(cell.source.partition("\n")[0].lstrip("# "))
-            code = f'<details class="folded"><summary>Code: {purpose}</summary>{code}</details>'
-        checks = [output.get("data", {}).get(CHECK_MIME_TYPE) for output in cell.outputs]
-        if not any(checks):
-            shown = [] if ".solution()" in cell.source else [code, *map(self.output, cell.outputs)]
-            return "\n".join(shown)
-        task = exercise(next(filter(None, checks))["exercise"])
-        box = markdown(exercise_box(task))
-        return box if isinstance(task, Predict) else code + box
 
-    def output(self, output: NotebookNode) -> str:
-        data = output.get("data", {"text/plain": output.get("text", "")})
-        if "image/png" in data:
-            return self.picture(output)
-        if "text/html" in data:
-            return f'<div class="output">{data["text/html"].replace(ASLEEP, "")}</div>'
-        if text := data.get("text/markdown") or data.get("text/latex"):
-            return f'<div class="output">{markdown(text)}</div>'
-        if output.get("name") == "stderr":
-            return ""
-        return f'<pre class="output">{escape(data.get("text/plain", ""))}</pre>'
+def picture(shown: NotebookNode, frames: Path) -> str:
+    """Return an image, under its controls if it is a live plot whose frames were drawn."""
+    look, png = shown.metadata.get("image/png", {}), shown.data["image/png"]
+    alt, width = escape(look.get("alt", "")), look.get("width", "")
+    image = f'<img src="data:image/png;base64,{png}" alt="{alt}" width="{width}">'
+    number = shown.metadata.get("pgcourse", {}).get("live")
+    if number is None:
+        return f"<p>{image}</p>"
+    if not (controls := frames / f"{number}.html").exists():
+        return f"<p>{image}<small>This picture has its controls only in the notebook.</small></p>"
+    form = f'<form class="live" autocomplete="off" data-frames="frames/{frames.name}/{number}">'
+    return form + controls.read_text("utf-8") + f"{image}</form>"
 
-    def picture(self, output: NotebookNode) -> str:
-        name, folder = f"{next(self.count)}.png", f"pictures/{self.pictures.name}"
-        (self.pictures / name).write_bytes(base64.b64decode(output.data["image/png"]))
-        look = output.metadata.get("image/png", {})
-        alt = escape(look.get("alt", output.data.get("text/plain", "")))
-        image = f'<img src="{folder}/{name}" alt="{alt}" width="{look.get("width", "")}">'
-        number = live_number(output)
-        if number in self.controls:
-            form = f'<form class="live" autocomplete="off" data-frames="{folder}/{number}">'
-            return f"{form}{self.controls[number]}{image}</form>"
-        still = "<small>This picture has its controls only in the notebook.</small>"
-        return f"<p>{image}{still if number else ''}</p>"
+
+def exercise_cell(id: str, code: str) -> str:
+    """Return a question to answer, or else the starter's code, with the hints."""
+    task = exercise(id)
+    starter, parts = ("", question(task)) if isinstance(task, Predict) else (code, [ELSEWHERE])
+    box = [f'<div class="exercise" data-exercise="{id}">', *parts, folded_hints(task.hints)]
+    return starter + markdown("\n\n".join([*box, "</div>"]))  # blank lines keep Markdown alive
+
+
+def question(task: Predict) -> list[str]:
+    """Return a form, and the replies that book.js picks from. The first is to the right answer."""
+    if task.options:
+        fields = "".join(f'<button value="{o}">{o}</button>' for o in map(escape, task.options))
+    else:
+        fields = '<input name="number" aria-label="Your answer" required><button>Check</button>'
+    parts = [f'<form autocomplete="off">Your answer: {fields}</form><div role="status"></div>']
+    replies = [
+        (m.answer, f"**{literal(m.name)}.** {inspect.cleandoc(m.why)}") for m in task.mistakes
+    ]
+    for answer, reply in [(task.reference, ""), *replies]:
+        value = escape(answer) if task.options else float(answer)
+        margin = "" if task.options else task.margin(float(answer))
+        parts += [f'<div hidden data-answer="{value}" data-margin="{margin}">', reply, "</div>"]
+    return parts

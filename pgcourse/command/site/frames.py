@@ -2,39 +2,31 @@
 
 import io
 import itertools
-import json
 import math
-from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
 import ipywidgets
 from PIL import Image
 
-from pgcourse._support.quoting import quietly
 from pgcourse.display.controls import Control
-from pgcourse.display.widgets import LivePlot, live_plots
+from pgcourse.display.widgets import live_plots
 
 MOST_FRAMES = 200  # of one plot
 
 
 def export(folder: str) -> None:
-    """Save every plot's frames in a folder of its number, and print its controls' HTML as JSON."""
-    with quietly():
-        controls = {n: record(plot, Path(folder, str(n))) for n, plot in live_plots.items()}
-    print(json.dumps(controls))
-
-
-def record(plot: LivePlot, folder: Path) -> str:
-    """Name each frame by the indexes of its values, as in 3-0.webp."""
-    folder.mkdir()
-    stops = grid(plot.controls)
-    for indexes in itertools.product(*stops.values()):
-        chosen = zip(plot.controls.items(), indexes, strict=True)
-        jpeg = plot.picture(**{name: control.values[i] for (name, control), i in chosen})
-        frame = folder / f"{'-'.join(map(str, indexes))}.webp"
-        Image.open(io.BytesIO(jpeg)).save(frame, quality=75, method=2)
-    return "\n".join(row(c, stops[name], plot.widgets[name]) for name, c in plot.controls.items())
+    """Save plot 2's controls as 2.html, and its frames by their values' indexes, as 2/3-0.webp."""
+    for number, plot in live_plots.items():
+        Path(folder, str(number)).mkdir(parents=True)
+        stops = grid(plot.controls)
+        for indexes in itertools.product(*stops.values()):
+            chosen = zip(plot.controls.items(), indexes, strict=True)
+            jpeg = plot.picture(**{name: control.values[i] for (name, control), i in chosen})
+            frame = Path(folder, str(number), f"{'-'.join(map(str, indexes))}.webp")
+            Image.open(io.BytesIO(jpeg)).save(frame, quality=75, method=2)
+        rows = [row(c, stops[name], plot.widgets[name]) for name, c in plot.controls.items()]
+        Path(folder, f"{number}.html").write_text("\n".join(rows), "utf-8")
 
 
 def grid(controls: dict[str, Control]) -> dict[str, list[int]]:
@@ -54,7 +46,7 @@ def grid(controls: dict[str, Control]) -> dict[str, list[int]]:
     return stops
 
 
-def row(control: Control, stops: Sequence[int], widget: ipywidgets.Widget) -> str:
+def row(control: Control, stops: list[int], widget: ipywidgets.Widget) -> str:
     """Return a control as a list of its stops, which book.js may work with a slider."""
     options = "".join(
         f'<option value="{i}"{" selected" * (i == control.start)}>{escape(control.labels[i])}'

@@ -29,11 +29,7 @@ def install_mathjax(named: str | None, folder: Path, static: Path) -> str:
 def find(named: str, folder: Path) -> Path:
     """Return the folder of a MathJax.js, named from here or from the site's `folder`."""
     path = Path(url2pathname(urlsplit(named).path) if named.startswith("file:") else named)
-    for found in (path.expanduser(), folder / path):
-        script = found / "MathJax.js" if found.is_dir() else found
+    for script in (path.expanduser(), folder / path):
         if script.name == "MathJax.js" and script.is_file():
             return script.parent
-    raise CommandError(
-        f"--mathjax: there is no MathJax.js (version 2.7) at {named}; "
-        "leave the option out to use the course's own copy"
-    )
+    raise CommandError(f"there is no MathJax.js at {named}; leave out --mathjax to use our copy")
