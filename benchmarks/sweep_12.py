@@ -17,8 +17,8 @@ LINEAR, NETWORK = (pg.MLPPolicy(inputs=6, hidden=hidden, actions=3) for hidden i
 CRITIC = pg.learned.MLPCritic(lam=0.9)
 RECIPES = {  # policy, estimator, discount and step sizes
     "linear, leave-one-out": (LINEAR, pg.estimators.leave_one_out, 1.0, (0.05, 0.2, 0.8)),
-    "linear, critic": (LINEAR, CRITIC, 0.99, (0.01, 0.03, 0.1)),
-    "network, critic": (NETWORK, CRITIC, 0.99, (0.003, 0.01, 0.03)),
+    "linear, critic": (LINEAR, CRITIC, 0.99, (0.03, 0.1, 0.3)),
+    "network, critic": (NETWORK, CRITIC, 0.99, (0.01, 0.03, 0.1)),
 }
 CONTROL = {"linear, leave-one-out, discounted": (LINEAR, pg.estimators.leave_one_out, 0.99, (0.2,))}
 

@@ -128,7 +128,7 @@ class MLPCritic(Learned):
         hidden: int | Sequence[int] = (32,),
         step_size: float = 0.04,
         lam: float = 1.0,
-        epochs: int = 10,
+        epochs: int = 5,
         scale: float = 20.0,
     ) -> None:
         self.hidden, self.step_size = hidden, require.number("step_size", step_size, 0)
