@@ -9,7 +9,6 @@ import numpy as np
 from pgcourse._support import require
 from pgcourse._support.arrays import Array
 from pgcourse._support.quoting import explain
-from pgcourse.auditing.subject import Unfit
 
 Case = TypeVar("Case")
 
@@ -22,7 +21,6 @@ class Asker:
         parameters = inspect.signature(getattr(function, "forward", function)).parameters.values()
         named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         self.function, self.names = function, [p.name for p in named if p.name in offered]
-        self.positional = [p.name for p in named if p.kind == p.POSITIONAL_ONLY]
         unknown = [p.name for p in named if p.name not in offered and p.default is p.empty]
         if "starts" in offered and {"dones", "done"} & {p.name for p in named}:
             raise ValueError(
@@ -37,9 +35,7 @@ class Asker:
             )
 
     def __call__(self, given: Mapping[str, object]) -> object:
-        keywords = {name: given[name] for name in self.names}
-        first = [keywords.pop(name) for name in self.positional if name in keywords]
-        return self.function(*first, **keywords)
+        return self.function(**{name: given[name] for name in self.names})
 
 
 def attempts(
@@ -50,12 +46,12 @@ def attempts(
     for k, case in enumerate(cases):
         try:
             results.append(call(case))
+            if not np.isfinite(results[k]).all():
+                failures[k] = "it gives NaN or infinity"
         except Exception as error:
             results.append(np.full((1, 1), np.nan))
             errors.append(error)
             failures[k] = f"it raises {explain(error, '; ')}"
-        if not np.isfinite(results[k]).all():
-            failures.setdefault(k, "it gives NaN or infinity")
     if len(errors) == len(cases):
-        raise Unfit(f"the function never works: {explain(errors[0], '; ')}") from errors[0]
+        raise ValueError(f"the function never works: {explain(errors[0], '; ')}") from errors[0]
     return results, failures

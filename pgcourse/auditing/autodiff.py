@@ -103,3 +103,8 @@ def with_logits(batch: Batch, logits: Array) -> Batch:
 def scores(batch: Batch) -> Array:
     """Return the gradient of each log-probability with respect to its step's logits."""
     return np.eye(batch["logits"].shape[-1])[batch["actions"]] - softmax(batch["logits"], axis=-1)
+
+
+def along(ascent: Array, direction: Array) -> Array:
+    """Return the multiple of each step's direction that is nearest to its gradient."""
+    return (ascent * direction).sum(axis=-1) / (direction**2).sum(axis=-1)

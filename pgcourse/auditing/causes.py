@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 CAUSES = {
     # Factors.
     "sign flipped": "The sign is flipped, so each update makes the policy worse. A loss, which is "
@@ -72,15 +74,16 @@ CAUSES = {
     "mask": "The mask is missing somewhere, so steps that are only padding affect the gradient.",
     "not detached": "The baseline is not detached: the policy term's gradient flows into the "
     "values, and through them into any shared parameters. Use detach() or stop_gradient.",
-    "critic's loss": "The loss also trains the critic, which here shares the policy's parameters. "
-    "That may be meant; audit the policy term alone.",
     "softmax twice": "The softmax is applied twice: probabilities are treated as logits, so the "
     "log-probabilities are not those of the policy that acted.",
     "raw logits": "Logits are used as log-probabilities, with no log-softmax, so the score lacks "
     "the term that lowers the other actions.",
     "wrong axis": "The softmax is taken over the wrong axis: over steps or rows, not actions.",
-    "entropy": "There is an entropy term, which pursues another objective. That may be meant; "
-    "audit the loss without it.",
+    # Departures from a named method.
+    "no min": "Its surrogate is the clipped term alone, with no min. It should be the min of the "
+    "clipped and unclipped terms.",
+    "pooled": "All prompts are pooled into one group. Judge a response against its own prompt's.",
+    "standardised": "The advantages are standardised. If that is meant, pass normalize=True.",
     # Batches that fail.
     "batch of one": "It fails on a batch of one episode, as a standard deviation with ddof=1 does "
     "when it has one value; adding a small number does not cure that NaN. pg.train uses batches "
@@ -90,9 +93,7 @@ CAUSES = {
     "and one such batch ruins theta for good.",
     "one step": "It fails on every batch with an episode of one step, as a standard deviation "
     "taken within the episode does: one value has no spread.",
-    "negative": "It fails on negative rewards, as a logarithm or a square root does.",
-}
-OF_ADVANTAGES = {
+    # Advantages.
     "limit as end": "A time limit is treated as the end. The task would have gone on, so the last "
     "step should bootstrap from the value of the state that it reached.",
     "reset observation": "At a time limit it bootstraps from the reset observation, which begins "
@@ -101,21 +102,33 @@ OF_ADVANTAGES = {
     "one's TD errors. Stop it at either kind of ending.",
     "past the end": "It bootstraps past a termination, as if that were a time limit. Nothing "
     "follows a termination, so the value there is 0.",
-    "into the reset": "After a termination it bootstraps from the next episode's first state. "
-    "Nothing follows a termination, so the value there is 0.",
-    "crosses end": "The sum runs across a termination, so an episode is credited with the next "
-    "one's TD errors.",
-    "buffer as end": "The end of the buffer is treated as the end of the episode. A step that "
-    "stops in mid-episode should bootstrap from the next state's value.",
     "flags late": "The flags are read one row late: one that marks the start of an episode is "
     "taken to mean that this step ends it.",
-    "adds values": "It returns the critic's targets, advantages plus values, not the advantages.",
-    "no lam": "λ is missing from the sum, which decays by γ alone.",
-    "no gamma": "γ is missing from the sum, which decays by λ alone.",
 }
+# A factor counts as a little more than a fault. Other means can come to the plain batch mean.
+COSTS = {"constant factor": 1.25, "batch size factor": 1.25, "some factor": 3, "own sample": 0.9}
 
 
 def explained(names: Iterable[str]) -> dict[str, str]:
     """Return the explanation of each name that has one."""
-    known = CAUSES | OF_ADVANTAGES
-    return {name: known[name] for name in names if name in known}
+    return {name: CAUSES[name] for name in names if name in CAUSES}
+
+
+def simplest(accounts: list[list[str]]) -> list[str]:
+    """Of several sets of faults that fit equally well, return what the simplest have in common."""
+    costs = [sum(COSTS.get(fault, 1) for fault in sorted(account)) for account in accounts]
+    best = [account for account, cost in zip(accounts, costs, strict=True) if cost == min(costs)]
+    return [fault for fault in best[0] if all(fault in each for each in best)] if best else []
+
+
+def factor_causes(scale: dict[int, float]) -> list[str]:
+    """Name what a factor on the whole estimate comes to, given its value at each batch size."""
+    n, c = np.array(list(scale.items())).T
+    if not c.any():
+        return ["no signal"]
+    flipped = ["sign flipped"] if (c < 0).all() else []
+    c = -c if flipped else c
+    rules = [("", 1), ("constant factor", c[0])]
+    rules += [("batch size factor", c[0] * (n / n[0]) ** power) for power in (1, -1)]
+    fitting = [name for name, due in rules if np.allclose(c, due, rtol=2e-5, atol=0)]
+    return flipped + list(filter(None, fitting[:1] or ["some factor"]))

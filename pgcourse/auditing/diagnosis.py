@@ -1,172 +1,190 @@
-"""Confirm the causes of a wrong mean: undo some faults, and what is left must be known exactly.
+"""Confirm the causes of a wrong mean: undo some factors, and what is left must be known exactly.
 
-A harmless baseline is the same for two episodes that share their past. So weights are compared by
-their *contrasts*: how they differ between two such episodes, in batches that are otherwise alike.
+Weights are compared on random rewards, in two views. The first is all that the rewards add to them,
+which leaves out any baseline that ignores the rewards. The second is what one episode's rewards add
+to its own weights, which also leaves out any baseline that is made from the other episodes.
 """
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from pgcourse._support.arrays import Array
-from pgcourse.auditing import verdicts
+from pgcourse.auditing.causes import factor_causes, simplest
 from pgcourse.auditing.evidence import dependences, slopes
-from pgcourse.auditing.faults import known_weights, plain_factors, undoings
-from pgcourse.auditing.subject import EstimatorSubject, Weigh, altered
+from pgcourse.auditing.subject import altered
 from pgcourse.auditing.trials import Trial
 from pgcourse.episodes import Episodes
+from pgcourse.estimators import episode_returns, returns_to_go
 
-PAIRS = 16  # of batches, for each probe and size
+Rates = tuple[float, float]  # a λ and a γ, as measured on the subject
+BATCHES, MOST_STEPS = 12, 1000  # that are compared, for each probe and size
 WITHIN = 2e-4  # leaves room for the small number that is added to a standard deviation
-ONLY_EXACT = "sums the past", "broadcast"  # their contrasts are those of other faults
+FACTORS = {"constant factor", "batch size factor", "some factor"}
 TERMS = {"actions": "action", "log_probs": "log-probability", "states": "bootstrapping"}
+EPISODES, STEPS, BOTH = (-2,), (-1,), (-2, -1)
 
 
-class Pairs:
-    """Batches in pairs, with random rewards. The two of a pair part ways in one episode only."""
-
-    def __init__(self, trial: Trial, size: int) -> None:
-        pool, rng = trial.pool, np.random.default_rng(size)
-        batches = rng.integers(len(pool), size=(PAIRS, size)).repeat(2, axis=0)
-        rewards = rng.normal(1, 4, (PAIRS, size, pool.width)).repeat(2, axis=0)
-        self.own = np.arange(2 * PAIRS), rng.integers(size, size=PAIRS).repeat(2)
-        self.shared = np.zeros((PAIRS, pool.width), bool)
-        for pair, i in enumerate(self.own[1][::2]):
-            first = batches[2 * pair, i]
-            t = rng.integers(max(pool.lengths[first], 1))
-            alike = (pool.states == pool.states[first])[:, : t + 1].all(axis=1)
-            alike &= (pool.actions == pool.actions[first])[:, :t].all(axis=1)
-            alike &= pool.alive[:, t] == pool.alive[first, t]
-            batches[2 * pair + 1, i] = rng.choice(np.flatnonzero(alike))
-            rewards[2 * pair + 1, i, t:] = rng.normal(1, 4, pool.width - t)
-            self.shared[pair, : t + 1] = True
-        runs = pool[batches]
-        self.runs = altered(runs, rewards=rewards[..., : runs.width])
-        self.size = size
-
-    def weights(self, weigh: Weigh) -> Array:
-        """Return the part of the subject's weights that the rewards decide."""
-        batches = (self.runs[run] for run in range(2 * PAIRS))
-        live = [each.live(weigh(each) - weigh(_unpaid(each))) for each in batches]
-        return self.runs.pad(np.concatenate(live))
-
-    def views(self, weights: Iterable[Array]) -> tuple[Array, Array]:
-        """Return the own episodes' weights, and their contrasts, with a row for each candidate."""
-        own = np.array([np.where(self.runs.alive, each, 0)[self.own] for each in weights])
-        contrasts = (own[:, ::2] - own[:, 1::2])[:, self.shared[:, : self.runs.width]]
-        return own.reshape(len(own), -1), contrasts
+def confirmed_causes(trials: list[Trial], scale: dict[int, float]) -> list[str]:
+    """Return the faults that every simplest account of the weights has."""
+    ordinary = {t.probe: t for t in reversed(trials) if not t.probe.strain}  # at the least size
+    richest = sorted(ordinary.values(), key=lambda t: t.pool.lengths.sum())[-3:]
+    accounts = list(_accounts(richest, [n for n in scale if scale[n] != 1][:2]))
+    terms = {TERMS[name] for trial in richest for name in dependences(trial) if name in TERMS}
+    if "bootstrapping" in terms:  # a critic stands in for later rewards, and may do so exactly
+        accounts = [[f for f in each if f not in ("fades", "never sums")] for each in accounts]
+    # If the rewards' part of the weights cannot explain the mean, what else they see is to blame.
+    blamed = list(terms) if len(terms) == 1 else []
+    if not any(map(math.isnan, scale.values())):
+        return (blamed if [] in accounts else simplest(accounts)) or factor_causes(scale)
+    if any(set(account) <= FACTORS | {"own sample"} for account in accounts):
+        return blamed
+    return [fault for fault in simplest(accounts) if fault not in FACTORS]
 
 
-class Match(NamedTuple):
-    cost: float  # the simplest account is the one believed
-    inexact: bool  # whether a harmless baseline is left over
-    faults: list[str]
+def _accounts(trials: list[Trial], sizes: list[int]) -> Iterator[list[str]]:
+    """Yield the faults of each way in which the weights, undone, are a multiple of known ones."""
+    rates, multiples = _rates(trials), {}
+    for size in sizes:
+        ours, theirs = [], []
+        for trial in trials:
+            runs = _random_runs(trial, size)
+            batches = (runs[run] for run in range(len(runs)))
+            weights = runs.pad(np.concatenate([b.live(trial.subject.weights(b)) for b in batches]))
+            undone, factors = zip(*_undoings(runs), strict=True)
+            faults, has_mean, known = zip(*_known_weights(runs, rates), strict=True)
+            ours.append(np.stack([_views(runs, weights * factor) for factor in factors], axis=1))
+            theirs.append(np.stack([_views(runs, each) for each in known], axis=1))
+        multiples[size] = _multiples(np.dstack(ours), np.dstack(theirs))
+    whole, own = np.isfinite(np.sum(list(multiples.values()), axis=0))
+    own &= ~np.array(has_mean) & ~whole.any()  # a fallback, in which a mean looks like a factor
+    for view, u, k in np.argwhere([whole, own]):
+        factor = factor_causes({size: c[view, u, k] for size, c in multiples.items()})
+        yield [*factor, *filter(None, [*undone[u], *faults[k]])]
 
 
-def confirmed_causes(weigh: Weigh, trials: list[Trial], sizes: list[int]) -> list[str]:
-    """Return the faults that every simplest account of the weights on these probes has."""
-    samples = [Pairs(trial, size) for size in sizes for trial in trials]
-    matches = _matches(weigh, samples)
-    if not matches:
-        return []
-    best, *rest = sorted(matches)
-    ties = [match for match in rest if match[:2] == best[:2]]
-    faults = [fault for fault in best.faults if all(fault in tie.faults for tie in ties)]
-    if any(fault.endswith("std") for fault in best.faults):
-        return faults
-    return _with_dependences(weigh, trials, faults)
+def _random_runs(trial: Trial, size: int) -> Episodes:
+    """Return some batches three times: with random rewards, with one episode's 0, and all 0."""
+    rng = np.random.default_rng(size)
+    runs = trial.pool[np.tile(rng.integers(len(trial.pool), size=(BATCHES, size)), (3, 1))]
+    rewards = rng.normal(1, 4, (BATCHES, size, runs.width))
+    others = np.arange(BATCHES)[:, None] % size != np.arange(size)
+    return altered(runs, rewards=np.vstack([rewards, rewards * others[..., None], 0 * rewards]))
 
 
-def factor_causes(scale: dict[int, float], within: float = 2e-5) -> list[str]:
-    """Name what a factor on the whole estimate comes to, given its value at each batch size."""
-    n, c = np.array(list(scale.items())).T
-    if not c.any():
-        return ["no signal"]
-    flipped = ["sign flipped"] if (c < 0).all() else []
-    c = -c if flipped else c
-    rules = [("", 1), ("constant factor", c[0])]
-    rules += [("batch size factor", c[0] * (n / n[0]) ** power) for power in (1, -1)]
-    fitting = [name for name, due in rules if np.allclose(c, due, rtol=within, atol=0)]
-    return flipped + list(filter(None, fitting[:1] or ["some factor"]))
+def _views(runs: Episodes, weights: Array) -> Array:
+    paid, others_paid, unpaid = runs.live(weights).reshape(3, -1)[:, :MOST_STEPS]
+    own = runs.column("rewards").reshape(3, -1)[1, :MOST_STEPS] == 0
+    return np.array([paid - unpaid, own * (paid - others_paid)])
 
 
-def factor_cost(causes: list[str]) -> float:
-    """Count a factor as a little more than a fault, and one that follows no rule as three."""
-    return sum(3 if cause == "some factor" else 1.25 for cause in causes)
+def _multiples(these: Array, those: Array) -> Array:
+    """In each view, return the c that takes each row of `those` to each of `these`, or NaN."""
+    products, squares = these @ those.swapaxes(1, 2), (those**2).sum(axis=2)[:, None]
+    explained = products**2 / squares / (these**2).sum(axis=2, keepdims=True)
+    return np.where((explained > 1 - WITHIN**2) & (squares > 1e-12), products / squares, np.nan)
 
 
-def _matches(weigh: Weigh, samples: list[Pairs]) -> list[Match]:
-    """Return each way in which the weights, once undone, are a multiple of known weights."""
-    rates = _rates(weigh, samples)
-    found: dict[int, list[tuple[Array, ...]]] = {sample.size: [] for sample in samples}
-    for sample in samples:
-        weights = sample.weights(weigh)
-        undone, factors = zip(*undoings(sample.runs), strict=True)
-        credits, baselines, known = zip(*known_weights(sample.runs, *rates), strict=True)
-        found[sample.size].append(sample.views(weights * f for f in factors) + sample.views(known))
-    exact, close, scales = np.array(True), np.array(True), {}
-    for size, views in found.items():
-        ours, our_contrasts, theirs, their_contrasts = map(np.hstack, zip(*views, strict=True))
-        proportional, scales[size] = _proportional(our_contrasts, their_contrasts)
-        exact, close = exact & _proportional(ours, theirs)[0], close & proportional
-    matches = []
-    for u, k in np.argwhere(close):
-        # Contrasts cannot tell a baseline from a factor, so one must match exactly.
-        if exact[u, k] or (baselines[k] == "none" and credits[k] not in ONLY_EXACT):
-            factor = factor_causes({size: c[u, k] for size, c in scales.items()})
-            parts = *undone[u], credits[k], *baselines[k].split(", ")
-            faults = [part for part in parts if part not in ("", "none")]
-            cost = len(faults) + factor_cost(factor)
-            cost -= 0.1 * ("own sample" in faults)  # other means can come to this, the plainest
-            matches.append(Match(cost, not exact[u, k], factor + faults))
-    return matches
-
-
-def _proportional(these: Array, those: Array) -> tuple[Array, Array]:
-    """For each row of `these` and each of `those`, say if one is c times the other, and give c."""
-    products, squares = these @ those.T, (those**2).sum(axis=1)
-    explained = products**2 / squares / (these**2).sum(axis=1, keepdims=True)
-    return (explained > 1 - WITHIN**2) & (squares > 1e-12), products / squares
-
-
-def _rates(weigh: Weigh, samples: list[Pairs]) -> tuple[float, float]:
+def _rates(trials: list[Trial]) -> Rates:
     """Measure how the second reward counts beside the first: as a λ, and as a γ of its own."""
-    runs = max((sample.runs for sample in samples), key=lambda e: (e.width > 1, e.gamma))
-    run, i = np.unravel_index(runs.lengths.argmax(), runs.lengths.shape)
-    batch, gamma = runs[int(run)], float(runs.gamma)
-    if batch.width < 2:
-        return 1.0, gamma
-    first, second = (slopes(weigh, batch, int(i), k)[0] for k in (0, 1))
+    trial = max(trials, key=lambda t: (t.pool.width > 1, t.pool.gamma))
+    batch, gamma = trial.pool[np.full(trial.size, trial.pool.lengths.argmax())], trial.pool.gamma
+    first, second = (slopes(trial.subject.weights, batch, 0, k)[0] for k in (0, 1 % batch.width))
     ratio = float(np.clip(np.nan_to_num(second / first), 0, 1))
-    varied = len({sample.runs.gamma for sample in samples}) > 1  # or the two look the same
-    return min(ratio / max(gamma, 1e-9), 1), ratio if varied else gamma
+    varied = len({t.pool.gamma for t in trials}) > 1  # or the two look the same
+    return min(ratio / max(gamma, 1e-9), 1), ratio if varied else 1
 
 
-def _with_dependences(weigh: Weigh, trials: list[Trial], faults: list[str]) -> list[str]:
-    """Add what the weights see apart from rewards, if that part of them has a mean of its own."""
-
-    def undone(episodes: Episodes) -> Array:
-        factors = (f for kind in plain_factors(episodes) for name, f in kind if name in faults)
-        return math.prod(factors, start=weigh(episodes))
-
-    def unpaid(episodes: Episodes) -> Array:
-        return undone(_unpaid(episodes))
-
-    def again(weigh: Weigh) -> Iterable[Trial]:
-        subject = EstimatorSubject(weigh)
-        return (Trial(subject, t.probe, t.pool, t.batches, t.chances) for t in trials)
-
-    seen = list(dict.fromkeys(name for trial in trials for name in dependences(unpaid, trial)))
-    if not seen or all(verdicts.fits(trial, 0) for trial in again(unpaid)):
-        return faults
-    if "states" in seen:  # a critic stands in for later rewards, and an exact one does no harm
-        faults = [fault for fault in faults if fault not in ("fades", "never sums")]
-        if not any(map(verdicts.points_astray, again(undone))):
-            return faults
-    return faults + [TERMS[name] for name in seen if name in TERMS]
+def _known_weights(e: Episodes, rates: Rates) -> Iterator[tuple[list[str], bool, Array]]:
+    """Yield faults, whether they involve a mean, and the weights that have them, (runs, N, T)."""
+    for fault, outer, credit in _credits(e, *rates):
+        credit = np.where(e.alive, credit, 0)
+        yield [fault], False, outer * credit
+        if fault in ("", "discount ignored"):
+            yield [fault, "broadcast"], True, e.alive * credit[..., :1].mean(-2, keepdims=True)
+            for other, baseline in _baselines(e, credit):
+                yield [fault, *other.split(", ")], True, outer * (credit - baseline)
 
 
-def _unpaid(episodes: Episodes) -> Episodes:
-    return altered(episodes, rewards=np.zeros(episodes.shape))
+def _credits(e: Episodes, fade: float, fixed: float) -> Iterator[tuple[str, Array | int, Array]]:
+    """Yield ways to credit each step with rewards, as an outer discount and what it multiplies."""
+    r, gamma, outer, t = e.rewards, e.gamma, e.discounts, np.arange(e.width)
+    G, last = returns_to_go(r, gamma), e.lengths[..., None] - 1
+    longest = last.max(axis=-2, keepdims=True)
+    yield "", outer, G
+    yield "", 1, outer * G
+    yield "", 1, episode_returns(e)
+    yield "never sums", outer, r
+    yield "sums the past", 1, (outer * r).cumsum(axis=-1)
+    yield "sums the past", outer, returns_to_go(r[..., ::-1], gamma)[..., ::-1]
+    for end in last, longest:
+        yield "reversed", outer, np.take_along_axis(G, (end - t) % e.width, axis=-1)
+        yield "last reward dropped", outer, returns_to_go(r * (t < end), gamma)
+    yield "one step late", outer, G - r
+    yield "one step late", outer, (G - r) / gamma
+    yield "integers", outer, np.trunc(G)
+    yield "discount ignored", outer, returns_to_go(r, 1)
+    yield "discount ignored", 1, returns_to_go(r, 1)
+    yield "discount ignored", 1, r.sum(axis=-1, keepdims=True)
+    if 1e-3 < fixed < 1 - 1e-5:
+        yield "fixed gamma", outer, returns_to_go(r, fixed)
+        yield "fixed gamma", fixed**t, returns_to_go(r, fixed)
+    if 1e-3 < fade < 1 - 1e-5:
+        yield "fades", outer, returns_to_go(r, gamma * fade)
+    end_to_end = [returns_to_go(run[alive], gamma) for run, alive in zip(r, e.alive, strict=True)]
+    yield "leak", outer, e.pad(np.concatenate(end_to_end))
+
+
+def _baselines(e: Episodes, x: Array) -> Iterator[tuple[str, Array]]:
+    """Yield the means of a credit `x` that people subtract from it."""
+    n, padded = e.shape[-2], _padded(e)
+    for y in x, x[..., :1]:  # at each step, or of the whole return
+        yield "", (y.sum(axis=-2, keepdims=True) - y) / max(n - 1, 1)
+        yield "own sample", y.mean(axis=-2, keepdims=True)
+    yield "own sample, uneven shares", _mean(x, e.alive, EPISODES)
+    yield "own steps", _mean(x, e.alive, BOTH)
+    yield "padding", _mean(x, padded, BOTH)
+    yield "centred within episode", _mean(x, e.alive, STEPS)
+    yield "centred within episode", _mean(x, padded, STEPS)
+    yield "same-batch b*", _mean(x[..., :1], (e.scores.sum(-2) ** 2).sum(-1)[..., None], EPISODES)
+    place = e.states + (e.states.max() + 1) * np.arange(len(e))[:, None, None]
+    total, count = (np.bincount(place.ravel(), y.ravel())[place] for y in (x, e.alive))
+    yield "own sample, uneven shares", total / np.maximum(count, 1)  # over a state's visits
+    yield "own steps", (total - x) / np.maximum(count - 1, 1)  # over the other visits
+
+
+def _undoings(e: Episodes) -> Iterator[tuple[list[str], Array]]:
+    """Yield each set of faulty factors, at most one of a kind, and the factor that undoes them."""
+    lengths = e.lengths[..., None]
+    divisors = [
+        ("divided by length", lengths),
+        ("divided by total steps", lengths.mean(axis=-2, keepdims=True)),
+        ("divided by T", lengths.max(axis=-2, keepdims=True)),
+    ]
+    outer = [("discount missing", e.discounts), ("discount twice", 1 / e.discounts)]
+    kinds = divisors, outer, [("probability", np.exp(-e.log_probs))], _spreads(e)
+    for parts in product(*([("", np.ones(1)), *kind] for kind in kinds)):
+        yield [fault for fault, _ in parts], math.prod((f for _, f in parts), start=np.ones(1))
+
+
+def _spreads(e: Episodes) -> Iterator[tuple[str, Array]]:
+    for returns in episode_returns(e), e.rewards.sum(axis=-1, keepdims=True):
+        yield "batch std", returns.std(axis=-2, keepdims=True)
+    G = returns_to_go(e.rewards, e.gamma)
+    for x, counted, ddof in product((G, e.discounts * G), (e.alive, _padded(e)), (0, 1)):
+        for fault, axes in ("batch std", BOTH), ("episode std", STEPS):
+            count = counted.sum(axes, keepdims=True)
+            variance = _mean((x - _mean(x, counted, axes)) ** 2, counted, axes)
+            yield fault, np.sqrt(variance * count / np.maximum(count - ddof, 1))
+
+
+def _padded(e: Episodes) -> Array:
+    """Mark the steps, live or not, that each run's arrays would have if it stood alone."""
+    return np.broadcast_to(np.arange(e.width) < e.lengths.max(axis=-1)[..., None, None], e.shape)
+
+
+def _mean(x: Array, weights: Array, axes: tuple[int, ...]) -> Array:
+    total = np.maximum(weights.sum(axes, keepdims=True), 1e-300)
+    return (weights * x).sum(axes, keepdims=True) / total

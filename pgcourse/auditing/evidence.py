@@ -14,6 +14,7 @@ from pgcourse.episodes import Episodes
 from pgcourse.estimators import episode_returns
 
 MOST_LINES = 3
+NOT_LINEAR = " The weights are not linear in the rewards, so this holds for one nudge only."
 
 
 def slopes(weigh: Weigh, batch: Episodes, i: int, k: int) -> Array:
@@ -23,11 +24,18 @@ def slopes(weigh: Weigh, batch: Episodes, i: int, k: int) -> Array:
     return (weigh(altered(batch, rewards=rewards)) - weigh(batch))[i] / nudge
 
 
-def wrong_credit(weigh: Weigh, trial: Trial) -> list[str]:
+def is_linear(weigh: Weigh, batch: Episodes) -> bool:
+    """Say whether scaling every reward scales the part of the weights that rewards decide."""
+    none, once, scaled = (weigh(altered(batch, rewards=k * batch.rewards)) for k in (0, 1, 1.7))
+    return agree(scaled - none, 1.7 * (once - none), 1e-3)
+
+
+def wrong_credit(trial: Trial) -> list[str]:
     """Show rewards that enter a weight by the wrong amount, in the first batch that has any.
 
     Reward k must enter the weight of each step t <= k by gamma^k. No harmless baseline alters that.
     """
+    weigh = trial.subject.weights
     for batch, i in _episodes(trial):
         steps, lines = range(batch.lengths[i]), []
         for k in steps:
@@ -39,14 +47,15 @@ def wrong_credit(weigh: Weigh, trial: Trial) -> list[str]:
             more = f"; and {len(lines) - MOST_LINES} more" * (len(lines) > MOST_LINES)
             where = f"In a batch with {describe(batch)}, take the episode with rewards "
             shown = "; ".join(lines[:MOST_LINES])
-            return [f"{where}{vector(batch.rewards[i, steps])}: {shown}{more}."]
+            caveat = "" if is_linear(weigh, batch) else NOT_LINEAR
+            return [f"{where}{vector(batch.rewards[i, steps])}: {shown}{more}.{caveat}"]
     return []
 
 
-def dependences(weigh: Weigh, trial: Trial) -> dict[str, str]:
+def dependences(trial: Trial) -> dict[str, str]:
     """Show what else moves a step's weight, of the things that follow from its action."""
     found: dict[str, str] = {}
-    pool, actions = trial.pool, trial.probe.mdp.n_actions
+    weigh, pool, actions = trial.subject.weights, trial.pool, trial.probe.mdp.n_actions
     for batch, i in _episodes(trial, most=2):
         others = {
             "actions": ("the action", 0, (batch.actions + 1) % actions),
@@ -69,13 +78,13 @@ def dependences(weigh: Weigh, trial: Trial) -> dict[str, str]:
     return found
 
 
-def wrong_contrast(weigh: Weigh, trial: Trial) -> list[str]:
+def wrong_contrast(trial: Trial) -> list[str]:
     """Show two episodes whose first weights differ by more or less than their returns do."""
     pool, returns = trial.pool, episode_returns(trial.pool)[:, 0]
     for b in trial.sample(6):
         own, *others = trial.batches[b]
         alike = np.flatnonzero(pool.states[:, 0] == pool.states[own, 0])[:12]
-        gaps = np.array([weigh(pool[[e, *others]])[0, 0] for e in (own, *alike)])
+        gaps = np.array([trial.subject.weights(pool[[e, *others]])[0, 0] for e in (own, *alike)])
         gaps, due = gaps[1:] - gaps[0], returns[alike] - returns[own]
         worst = abs(gaps - due).argmax()
         if abs(gaps - due)[worst] > 1e-5 * abs(due).max() + 1e-9:
@@ -88,35 +97,34 @@ def wrong_contrast(weigh: Weigh, trial: Trial) -> list[str]:
     return []
 
 
-def unsquared_scores(weigh: Weigh, trial: Trial) -> bool:
+def unsquared_scores(trial: Trial) -> bool:
     """Say whether the baseline is the other episodes' b*, but with ‖g‖ in place of ‖g‖²."""
     batch = trial.pool[np.arange(-3, 0) % len(trial.pool)]
     R, say = episode_returns(batch)[:, 0], np.linalg.norm(batch.scores.sum(axis=1), axis=1)
     baselines = [(s @ R - s * R) / (s.sum() - s) for s in (say**0, say, say**2)]
-    return [agree(weigh(batch)[:, 0], R - b) for b in baselines] == [False, True, False]
+    weights = trial.subject.weights(batch)[:, 0]
+    return [agree(weights, R - b) for b in baselines] == [False, True, False]
 
 
-def hazard(trials: list[Trial], trial: Trial, b: int) -> list[str]:
-    """Name what makes a batch fail, if changing just that cures it."""
-    batch, pool = trial.pool[trial.batches[b]], trial.pool
+def hazard(trials: list[Trial], trial: Trial) -> list[str]:
+    """Name what makes a trial's first failing batch fail, if changing just that cures it."""
+    numbers = trial.batches[trial.failures[0]]
+    batch = trial.pool[numbers]
 
     def works(episodes: Episodes) -> bool:
-        try:
-            return bool(np.isfinite(trial.subject.estimate(episodes)).all())
-        except Exception:
-            return False
+        whole = np.arange(len(episodes))[None]
+        return not Trial(trial.subject, trial.probe, episodes, whole, np.ones(1)).failures
 
-    if len(batch) == 1 and works(pool[[trial.batches[b, 0], trial.batches[b, 0] - 1]]):
+    if len(batch) == 1 and works(trial.pool[[numbers[0], numbers[0] - 1]]):
         return ["batch of one"]
     apart = altered(batch, rewards=batch.rewards + np.arange(len(batch))[:, None] / 8)
     raised = altered(batch, rewards=abs(batch.rewards) + 1)
     if np.ptp(episode_returns(batch)) == 0 and works(apart) and not works(raised):
         return ["equal returns"]
-    if (batch.rewards < 0).any() and works(altered(batch, rewards=abs(batch.rewards))):
-        return [] if works(altered(batch, rewards=-abs(batch.rewards) - 1)) else ["negative"]
-    brief = np.concatenate([(t.pool.lengths[t.batches] == 1).any(axis=1) for t in trials])
-    failed = np.concatenate([t.failed for t in trials])
-    return ["one step"] if 1 in batch.lengths and failed[brief].all() and not failed.all() else []
+    brief = [set(np.flatnonzero((t.pool.lengths[t.batches] == 1).any(axis=1))) for t in trials]
+    always = all(each <= set(t.failures) for each, t in zip(brief, trials, strict=True))
+    only = any(len(t.failures) < len(t.batches) for t in trials)
+    return ["one step"] if 1 in batch.lengths and always and only else []
 
 
 def describe(batch: Episodes) -> str:

@@ -2,23 +2,21 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
 from pgcourse._support.arrays import Array
 from pgcourse._support.quoting import quietly
-from pgcourse.auditing.auditor import batches_of_one, stock_trials
-from pgcourse.auditing.autodiff import Batch, Loss, with_logits
+from pgcourse.auditing.auditor import batches_of_one, run_plan
+from pgcourse.auditing.autodiff import Batch, Loss, along, scores, with_logits
 from pgcourse.auditing.causes import explained
-from pgcourse.auditing.comparison import compare
-from pgcourse.auditing.findings import gather
-from pgcourse.auditing.methods import draw_batch, forms
+from pgcourse.auditing.comparison import compare, draw_batch, forms
+from pgcourse.auditing.findings import GradientReport
 from pgcourse.auditing.probes import stock_probes
-from pgcourse.auditing.report import Report
-from pgcourse.auditing.subject import name_of, rate
-from pgcourse.auditing.wiring import ASTRAY, coefficients, miswired
+from pgcourse.auditing.report import Report, name_of
+from pgcourse.auditing.subject import rate
+from pgcourse.auditing.wiring import miswired
 from pgcourse.episodes import Episodes
 from pgcourse.estimators import returns_to_go
 from pgcourse.policies.linear import SoftmaxPolicy
@@ -56,20 +54,17 @@ def audit_loss(
         wiring, batch = {}, draw_batch(np.random.default_rng(0), 1, 6, 3, gaps=False)
         with contextlib.suppress(Exception):  # the trials will say what it raises
             wiring = miswired(function, batch | {"old_log_probs": batch["log_probs"]}, gamma or 1.0)
-        subject = LossSubject(function, set(wiring))
+        subject = LossSubject(function)
         probes = [probe for probe in stock_probes(gamma) if probe.strain in ("", "actions")]
-        trials, notes = stock_trials(subject, probes, PLAN, "")
+        trials, notes = run_plan(subject, probes, PLAN, "")
         trials += batches_of_one(subject, trials, notes, excuse_spread=True)
-        notes += _overflow(function, batch)
-        report = gather(name, trials, notes, "")
-    if report.verdict in ("unbiased", "unsafe"):
-        return report
-    causes, evidence = [*wiring, *report.causes], [*dict.fromkeys(wiring.values())]
-    if ASTRAY in wiring:  # then what the weights seem to depend on is an artefact
-        causes = [cause for cause in causes if cause not in ("action", "log-probability")]
-    else:
-        evidence += report.evidence
-    return replace(report, causes=explained(causes), evidence=evidence)
+        report = GradientReport(name, trials, notes + _overflow(function, batch), "")
+    if report.verdict in ("rescaled", "biased"):
+        if set(wiring) - {"mask", "not detached", "critic's loss"}:
+            report.causes, report.evidence = {}, []  # off the score, a step has no one weight
+        report.causes = explained(wiring) | report.causes
+        report.evidence = [*wiring.values(), *report.evidence]
+    return report
 
 
 def _overflow(loss: Loss, batch: Batch) -> list[str]:
@@ -84,8 +79,8 @@ def _overflow(loss: Loss, batch: Batch) -> list[str]:
 class LossSubject:
     """A loss, given the episodes of a probe. Padding looks like state 0 and action 0."""
 
-    def __init__(self, loss: Loss, faults: set[str]) -> None:
-        self.loss, self.faults = loss, faults
+    def __init__(self, loss: Loss) -> None:
+        self.loss = loss
 
     def estimate(self, episodes: Episodes) -> Array:
         batch, features, critic_features = _inputs(episodes)
@@ -94,7 +89,8 @@ class LossSubject:
 
     def weights(self, episodes: Episodes) -> Array:
         batch, _, _ = _inputs(episodes)
-        return len(episodes) * coefficients(self.loss, batch, episodes.gamma, self.faults)
+        ascent, _ = self.loss.ascent(batch, episodes.gamma)
+        return len(episodes) * along(ascent, scores(batch)) * episodes.alive
 
 
 def _inputs(episodes: Episodes) -> tuple[Batch, Array, Array]:

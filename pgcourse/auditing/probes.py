@@ -1,15 +1,15 @@
 """The small problems on which estimators and losses are tried."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pgcourse import exact
 from pgcourse._support.arrays import Array, frozen
-from pgcourse.episodes import Episodes
 from pgcourse.policies.base import Policy
 from pgcourse.policies.linear import SoftmaxPolicy
 from pgcourse.problems.mdp import MDP
@@ -19,7 +19,7 @@ Outcomes = list[tuple[float, int, float, bool]]  # chance, next state, reward, w
 LONGEST = 120  # steps in a stock probe
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Probe:
     """A problem and a policy with few enough episodes to list them all."""
 
@@ -31,28 +31,21 @@ class Probe:
     strain: str = field(default="", repr=False)  # "actions", "length", "rewards" or "no choice"
     own: bool = field(default=False, repr=False)  # the user's, and so never altered to fit
 
-    @cached_property
-    def outcomes(self) -> tuple[Episodes, Array]:
-        """Every episode that can happen, and the probability of each."""
-        episodes, probabilities = exact.enumerate_episodes(self.mdp, self.policy, self.theta)
+    def __post_init__(self) -> None:
+        self.episodes, self.chances = exact.enumerate_episodes(self.mdp, self.policy, self.theta)
         for name in ("scores", "log_probs"):
-            episodes.column(name)  # computed once here, and carried into every batch
-        return episodes, probabilities
-
-    @cached_property
-    def gradient(self) -> Array:
-        return frozen(exact.gradient(self.mdp, self.policy, self.theta))
+            self.episodes.column(name)  # computed once here, and carried into every batch
+        self.gradient = frozen(exact.gradient(self.mdp, self.policy, self.theta))
+        # Errors are measured against the size of the gradient's terms.
+        self.magnitude = self.pull((abs(self.episodes.rewards) @ self.episodes.discounts)[:, None])
+        length = math.hypot(*self.gradient)
+        self.steepness = length if length > 1e-12 * self.magnitude else 0.0
 
     def pull(self, weights: Array | float) -> float:
         """Return how long the mean would be, with these weights, if no terms cancelled."""
-        episodes, probabilities = self.outcomes
-        return float((probabilities @ (weights * np.linalg.norm(episodes.scores, axis=2))).sum())
-
-    @cached_property
-    def magnitude(self) -> float:
-        """The size of the gradient's terms, against which errors are measured."""
-        episodes, _ = self.outcomes
-        return self.pull((abs(episodes.rewards) @ episodes.discounts)[:, None])
+        return float(
+            (self.chances @ (weights * np.linalg.norm(self.episodes.scores, axis=2))).sum()
+        )
 
     def at(self, gamma: float | None) -> "Probe":
         """Return this probe with another discount, if one is given."""
@@ -73,11 +66,11 @@ def read_probes(probes: Triple | Probe | Sequence[Triple | Probe]) -> list[Probe
                 read.append(probe)
             case MDP() as mdp, Policy() as policy, theta:
                 name = "your problem" + f" {number}" * (len(listed) > 1)
-                read.append(Probe(mdp, policy, policy.parameters(theta), name, f"{mdp!r}."))
+                theta = policy.parameters(theta)
+                read.append(Probe(mdp, policy, theta, name, f"{mdp!r}.", own=True))
             case _:
                 raise TypeError("probes must be (mdp, policy, theta), or a list of those")
-    own = [replace(probe, own=True) for probe in read]
-    return sorted(own, key=lambda probe: probe.outcomes[0].lengths.sum())
+    return sorted(read, key=lambda probe: probe.episodes.lengths.sum())
 
 
 @cache

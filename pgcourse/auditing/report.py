@@ -2,30 +2,27 @@
 
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import partial
 
-from pgcourse._support.arrays import Array
 from pgcourse._support.digits import digits_apart, written
 from pgcourse._support.quoting import escape
-from pgcourse.auditing.probes import Probe
-from pgcourse.episodes import Episodes
 
 PASSES = "unbiased", "same", "correct"
 MOST_SHOWN = 8  # entries of a vector
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Report:
     """What an audit found. It is true if the function passed."""
 
-    name: str
     verdict: str
     meaning: str  # the verdict in a sentence
-    causes: dict[str, str]  # a short name and an explanation for each confirmed cause
-    evidence: list[str]  # what was found, beside what is due
-    details: dict[str, str]  # the counterexample and the measurements, by label
-    notes: list[str]
-    basis: str  # what was tried
+
+    def __init__(self, name: str, tried: str, notes: list[str]) -> None:
+        self.name, self.notes = name, notes
+        self.basis = f"Evidence from {tried}, not a theorem."
+        self.causes: dict[str, str] = {}  # a short name and an explanation for each confirmed cause
+        self.evidence: list[str] = []  # what was found, beside what is due
+        self.details: dict[str, str] = {}  # the counterexample and the measurements, by label
 
     @property
     def cause(self) -> str:
@@ -54,38 +51,16 @@ class Report:
         return "\n\n".join(filter(None, [title, items, f"*{escape(self.basis)}*"]))
 
     def _rows(self) -> list[tuple[str, str]]:
-        return [
-            *(("Cause", text) for text in self.causes.values()),
-            *(("Evidence", text) for text in self.evidence),
-            *self.details.items(),
-            *(("Note", text) for text in self.notes),
-        ]
+        rows = [("Cause", text) for text in self.causes.values()]
+        rows += [("Evidence", text) for text in self.evidence]
+        return [*rows, *self.details.items(), *(("Note", text) for text in self.notes)]
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class GradientReport(Report):
-    """A verdict on the mean of an estimate.
-
-    `probe` is the smallest that shows the fault, with its `.mdp`, `.policy` and `.theta`, or None
-    if there is no fault. `gradient`, `mean`, `bias` and `angle` are measured there, or else on
-    `variance_probe`, with batches of `batch_size`. Variances are summed over the parameters, at
-    the smallest batch size.
-    """
-
-    probe: Probe | None
-    batch_size: int
-    batch: Episodes | None  # the batch on which an unsafe function fails
-    error: str  # what it raised there, if anything
-    gradient: Array
-    mean: Array
-    bias: Array  # mean - gradient
-    angle: float  # in degrees; NaN if the mean or the gradient is zero
-    scale: dict[int, float]  # by batch size, the c in mean = c * gradient; NaN if none fits
-    variance_probe: Probe
-    variance: float
-    reinforce_variance: float
-    reward_to_go_variance: float
-    probes: tuple[Probe, ...]  # all those on which the verdict rests
+def name_of(function: object, name: str | None, kind: str) -> str:
+    """Return what a report calls the function."""
+    function = function.func if isinstance(function, partial) else function
+    own = getattr(function, "__name__", type(function).__name__)
+    return str(name) if name is not None else own.replace("<lambda>", f"the {kind}")
 
 
 def pair(found: float, due: float) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """The function under audit, as the trials see it: a batch goes in, an estimate comes out."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from pgcourse._support import require
 from pgcourse._support.arrays import Array
 from pgcourse._support.batching import Estimator, calling, checked_weights
-from pgcourse._support.quoting import explain
 from pgcourse.episodes import Episodes
 from pgcourse.learned import Learned
 
@@ -42,35 +40,17 @@ class EstimatorSubject:
         self.estimator, self.batched = estimator, calling(estimator) != "singly"
 
     def estimate(self, episodes: Episodes) -> Array:
-        return (self._live(episodes) * episodes.column("scores")).sum(axis=0) / len(episodes)
+        return (self.live(episodes) * episodes.column("scores")).sum(axis=0) / len(episodes)
 
     def weights(self, episodes: Episodes) -> Array:
         """Weights that differ from one parameter to another are averaged."""
-        return episodes.pad(self._live(episodes).mean(axis=1))
+        return episodes.pad(self.live(episodes).mean(axis=1))
 
-    def require_runs_apart(self, runs: Episodes) -> None:
-        """A batched function is audited on one run, which is fair if runs ignore each other."""
-        apart = np.concatenate([self._live(runs[run]) for run in range(len(runs))])
-        if not agree(self._call(runs), apart):
-            raise Unfit(
-                "the estimator is marked @batched, but one run's weights depend on the other runs. "
-                "Its arrays are (runs, N, T), so a mean over a batch's episodes takes axis=-2"
-            )
-
-    def _live(self, episodes: Episodes) -> Array:
-        return self._call(episodes[np.arange(len(episodes))[None]] if self.batched else episodes)
-
-    def _call(self, episodes: Episodes) -> Array:
+    def live(self, episodes: Episodes) -> Array:
         """Return the weights of the live steps, (M, 1) or (M, D)."""
-        try:
-            result = self.estimator(episodes)
-        except ValueError as error:
-            if "read-only" not in str(error):
-                raise
-            raise Unfit(
-                "the estimator writes into the episodes' arrays, which are read-only. Work on a "
-                f"copy, such as episodes.rewards.copy(). {explain(error, '; ')}"
-            ) from error
+        if self.batched and episodes.lengths.ndim == 1:
+            episodes = episodes[np.arange(len(episodes))[None]]  # as a single run
+        result = self.estimator(episodes)
         try:
             live = checked_weights(result, episodes)
         except ValueError as error:
@@ -96,25 +76,11 @@ def agree(one: Array, other: Array, within: float = 1e-5) -> bool:
 
 def altered(episodes: Episodes, **changes: Array) -> Episodes:
     """Return the batch with other (N, T) arrays or final states, even if no problem gives it."""
-    final_states = changes.pop("final_states", episodes.final_states)
-    return Episodes.from_steps(
-        episodes.columns | {name: episodes.live(array) for name, array in changes.items()},
-        lengths=episodes.lengths,
-        final_states=final_states,
-        truncated=episodes.truncated,
-        gamma=episodes.gamma,
-        origin=episodes.origin,
-    )
+    endings = changes.pop("final_states", episodes.final_states), episodes.truncated
+    columns = episodes.columns | {name: episodes.live(array) for name, array in changes.items()}
+    return Episodes.from_steps(columns, episodes.lengths, *endings, episodes.gamma, episodes.origin)
 
 
 def rate(name: str, value: float | None) -> float | None:
     """Return an optional discount or λ, checked."""
     return None if value is None else require.number(name, value, 0, 1)
-
-
-def name_of(function: object, name: str | None, kind: str) -> str:
-    """Return what a report calls the function."""
-    while isinstance(function, partial):
-        function = function.func
-    own = getattr(function, "__name__", type(function).__name__)
-    return str(name) if name is not None else own.replace("<lambda>", f"the {kind}")

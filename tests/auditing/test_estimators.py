@@ -134,6 +134,7 @@ UNLISTED = {
     "outliers": (without_outliers, "times 0, where 1 is due"),
     "clipped far out": (lambda e: batch_mean(e).clip(-100, 100), "where"),
     "no step 77": (lambda e: W(e) * (t(e) != 77), "step 77's weight times 0"),
+    "rounded": (lambda e: W(e).round(-1), "times 0, where 1 is due. The weights are not linear"),
     "own length": (lambda e: W(e) - L(e), "the change in the return"),
 }
 UNSAFE = {
@@ -141,7 +142,7 @@ UNSAFE = {
     "one return": (partial(grpo, ddof=1), "batch of one"),
     "one step in the batch": (partial(standardised, ddof=1), "batch of one"),
     "one step in an episode": (partial(standardised, ddof=1, axis=1), "one step"),
-    "logarithm": (lambda e: np.log(R(e)), "negative"),
+    "logarithm": (lambda e: np.log(R(e)), ""),
     "NaN late": (lambda e: np.where(t(e) < 20, W(e), np.nan), ""),
 }
 
@@ -189,6 +190,19 @@ def test_gamma_sets_every_probes_discount():
     assert pg.audit(lambda e: G(e, 1), gamma=1).verdict == "unbiased"
     assert pg.audit(BIASED["fixed gamma"], 2, gamma=0.99).verdict == "unbiased"
     assert list(pg.audit(lambda e: G(e, 1) / L(e), 2, gamma=1).causes) == ["divided by length"]
+
+
+def test_a_term_is_blamed_only_if_the_rewards_part_is_right():
+    mdp = pg.problems.sequence(lambda a: sum(a) ** 2 - a[0], 3, gamma=0.9)
+    problem = mdp, pg.SoftmaxPolicy.tabular(mdp), np.sin(np.arange(14))
+    harmless = partial(gae, values=pg.exact.state_values(*problem), lam=0.5)
+
+    def causes(estimator):
+        return list(pg.audit(estimator, 2, probes=problem).causes)
+
+    assert causes(lambda e: harmless(e) / e.discounts) == ["discount missing"]
+    assert causes(lambda e: 2 * harmless(e)) == ["constant factor"]
+    assert causes(lambda e: harmless(e) - e.actions) == []
 
 
 def test_counts_give_the_mean_of_a_large_batch():

@@ -84,6 +84,13 @@ WRONG = {
         ),
         "a step that terminates, V(next) has weight γ",
     ),
+    "flags late": (partial(from_starts, shift=0), "weight"),
+    "reset observation, crosses limit": (
+        changed(next_values=lambda x: x["next_row"], truncated=lambda x: x["truncated"] & False),
+        "time limit",
+    ),
+}
+UNLISTED = {
     "buffer as end": (
         changed(
             next_values=lambda x: np.vstack(
@@ -92,16 +99,9 @@ WRONG = {
         ),
         "buffer's last step",
     ),
-    "flags late": (partial(from_starts, shift=0), "weight"),
     "adds values": (changed(lambda A, x: A + x["values"]), "V(s) has weight 0; it should have -1"),
     "no lam": (changed(lam=lambda x: 1), "it should have γλ"),
     "no gamma": (changed(lam=lambda x: x["lam"] / x["gamma"]), "has weight λ"),
-    "reset observation, crosses limit": (
-        changed(next_values=lambda x: x["next_row"], truncated=lambda x: x["truncated"] & False),
-        "time limit",
-    ),
-}
-UNLISTED = {
     "a slightly wrong lambda": (changed(lam=lambda x: 0.997 * x["lam"]), "0.628"),
     "swapped rates": (changed(gamma=lambda x: x["lam"], lam=lambda x: x["gamma"]), "weight λ"),
     "late rewards": (changed(rewards=lambda x: np.roll(x["rewards"], 1, 0)), "reward has weight 0"),
@@ -138,20 +138,12 @@ def test_failing_on_some_buffers_is_unsafe():
     assert report.verdict == "correct" and "At λ = 0" in report.notes[0]
 
 
-def test_a_function_with_its_own_rates():
-    def own(rewards, values, next_values, terminated, truncated, /, decay=0.95):
-        return gae(rewards, values, next_values, terminated, truncated, 0.99, decay)
-
-    with pytest.raises(ValueError, match="with lam="):
-        pg.audit_gae(own, gamma=0.99)
-    assert pg.audit_gae(own, gamma=0.99, lam=0.95) and not pg.audit_gae(own, gamma=0.99, lam=0.9)
-
-
 @pytest.mark.parametrize(
     ("function", "message"),
     [
         (lambda rewards, dones: rewards, "starts, or for terminated"),
         (lambda rewards, vals: rewards, "asks for vals.*next_values"),
+        (lambda rewards, gamma: rewards, "must ask for gamma and lam"),
         (lambda *arrays: arrays[0], "asks for nothing"),
         (lambda rewards, gamma, lam: (rewards, rewards), "tuple"),
         (lambda rewards, gamma, lam: rewards.sum(axis=1), r"\(T, E\)"),

@@ -164,7 +164,7 @@ AGAINST_THE_GRADIENT = [
     (
         with_critic(lambda G, V: G - V.detach(), lambda G, V: (G - V) ** 2),
         "biased",
-        "critic's loss",
+        "",
     ),
     (with_critic(lambda G, V: G.tanh()), "biased", ""),
     (from_logits(lambda x: x.softmax(-1).log_softmax(-1)), "biased", "softmax twice"),
@@ -172,7 +172,7 @@ AGAINST_THE_GRADIENT = [
     (from_logits(lambda x: x.softmax(-1)), "biased", "probability"),
     (from_logits(lambda x: x.log_softmax(1)), "biased", "wrong axis"),
     (from_logits(lambda x: (x / 0.7).log_softmax(-1)), "biased", ""),
-    (with_entropy, "biased", "entropy"),
+    (with_entropy, "biased", ""),
     (whitened, "unsafe", "batch of one"),
     (partial(grpo, advantage=partial(standardised, tiny=0)), "unsafe", "equal returns"),
 ]
@@ -216,15 +216,15 @@ AGAINST_A_METHOD = [
     (partial(dr_grpo, length=512), dict(like="dr_grpo", max_length=512), "same", ""),
     (grpo, dict(like=grpo), "same", ""),
     (partial(dr_grpo, length=512), dict(like="dr_grpo"), "rescaled", "constant factor"),
-    (partial(rloo, advantage=lambda R: R - R.mean()), dict(like="rloo"), "rescaled", "advantage"),
+    (partial(rloo, advantage=lambda R: R - R.mean()), dict(like="rloo"), "rescaled", "own sample"),
     (grpo, dict(like="grpo", ddof=0), "rescaled", ""),
-    (with_surrogate(no_min), dict(like="ppo"), "different", "surrogate"),
-    (with_surrogate(no_min), dict(like=ppo), "different", "surrogate"),
+    (with_surrogate(no_min), dict(like="ppo"), "different", "no min"),
+    (with_surrogate(no_min), dict(like=ppo), "different", ""),
     (
         with_surrogate(lambda r, A: (r * A).maximum(no_min(r, A))),
         dict(like="ppo"),
         "different",
-        "surrogate",
+        "",
     ),
     (
         with_surrogate(lambda r, A: -(r * A).minimum(no_min(r, A))),
@@ -249,7 +249,7 @@ AGAINST_A_METHOD = [
         partial(ppo, average=lambda terms, mask: terms.mean()),
         dict(like="ppo"),
         "different",
-        "average",
+        "divided by T",
     ),
     (
         lambda log_probs, old_log_probs, advantages, mask: (
@@ -259,13 +259,13 @@ AGAINST_A_METHOD = [
         "different",
         "mask",
     ),
-    (partial(grpo, pool=0), dict(like="grpo"), "different", "group"),
-    (partial(grpo, pool=0), dict(like=grpo), "different", "group"),
+    (partial(grpo, pool=0), dict(like="grpo"), "different", "pooled"),
+    (partial(grpo, pool=0), dict(like=grpo), "different", ""),
     (
         lambda log_probs, rewards, mask, groups: rloo(log_probs, rewards, mask, 0 * groups),
         dict(like="rloo"),
         "different",
-        "group",
+        "pooled",
     ),
     (
         lambda log_probs, rewards, mask, groups: rloo(
@@ -275,7 +275,8 @@ AGAINST_A_METHOD = [
         "different",
         "mask",
     ),
-    (dr_grpo, dict(like="grpo"), "different", "advantage, average"),
+    (dr_grpo, dict(like="grpo"), "different", ""),
+    (ppo, dict(like="grpo"), "different", "divided by total steps"),
     (grpo_with_kl, dict(like="grpo"), "different", ""),
     (partial(grpo, advantage=partial(standardised, tiny=0)), dict(like="grpo"), "unsafe", ""),
 ]

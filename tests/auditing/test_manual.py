@@ -36,16 +36,16 @@ def planted(adapter, **changes):
 
 @pytest.mark.frameworks
 @pytest.mark.parametrize(
-    ("adapter", "changes", "cause"),
+    ("adapter", "changes", "fault"),
     [
-        ("sb3_gae", dict(truncated=lambda x: False), "limit as end"),
-        ("torchrl_gae", dict(truncated=lambda x: False), "crosses limit"),
-        ("rlax_gae", dict(last_values=lambda x: 0 * x["last_values"]), "buffer as end"),
+        ("sb3_gae", dict(truncated=lambda x: False), "time limit is treated as the end"),
+        ("torchrl_gae", dict(truncated=lambda x: False), "runs across a time limit"),
+        ("rlax_gae", dict(last_values=lambda x: 0 * x["last_values"]), "buffer's last step"),
     ],
 )
-def test_faults_in_advantages(manual, adapter, changes, cause):
+def test_faults_in_advantages(manual, adapter, changes, fault):
     report = pg.audit_gae(planted(manual[adapter], **changes))
-    assert (report.verdict, list(report.causes)) == ("incorrect", [cause])
+    assert report.verdict == "incorrect" and fault in report.cause
 
 
 TWICE = dict(logits=lambda x: x["logits"].softmax(-1))
@@ -70,5 +70,5 @@ def test_faults_in_losses(manual, adapter, changes, arguments, cause):
 @pytest.mark.frameworks
 def test_a_library_with_other_settings(manual, monkeypatch):
     monkeypatch.setattr(manual["model"], "normalize_advantage", True)
-    assert "standardised" in pg.audit_loss(manual["sb3_ppo"], like="ppo").causes["advantage"]
+    assert list(pg.audit_loss(manual["sb3_ppo"], like="ppo").causes) == ["standardised"]
     pg.audit_loss(manual["sb3_ppo"], like="ppo", normalize=True).require()

@@ -187,7 +187,7 @@ def noisy():
             misspelt,
             r"every batch of 2: AttributeError.*in misspelt: return episodes.reward",
         ),
-        (subtracts_in_place, r"read-only.*copy.*rewards -= 1"),
+        (subtracts_in_place, r"read-only.*rewards -= 1.*copy"),
         (lambda episodes: None, "return missing"),
         (lambda episodes: 1.0, r"shape \(\)"),
         (lambda episodes: "weights", "real numbers"),
