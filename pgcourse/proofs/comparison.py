@@ -5,25 +5,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 
+from pgcourse.proofs import expressions as ex
 from pgcourse.proofs.context import Context
-from pgcourse.proofs.counterexamples import ENOUGH_POINTS, find_counterexample
-from pgcourse.proofs.expressions import (
-    Chance,
-    Ranges,
-    TooLarge,
-    carry_out,
-    entries,
-    find,
-    index_ranges,
-    namesakes,
-    read,
-    rewrite,
-    unroll,
-)
+from pgcourse.proofs.counterexamples import ATTEMPTS, Point, Unusable, differ
 from pgcourse.proofs.normal_form import normal_form
 from pgcourse.proofs.zero import are_equal
+
+ENOUGH_POINTS = 8
 
 
 @dataclass(frozen=True)
@@ -45,48 +34,36 @@ def compare(a: object, b: object) -> Comparison:
     A list is a column. If the shapes differ, the verdict is "different" with an empty point.
     Anything else, text included, raises TypeError.
     """
-    both = sp.Tuple(read(a), read(b))
-    for group in namesakes(both):
-        both = _merge(both, group)
-    context = Context()
-    return decide(both[0], both[1], context, index_ranges(context.resolve(both)))
+    sides = sp.Tuple(ex.read(a), ex.read(b))
+    symbols = [x for x in ex.find(sp.Symbol, sides) if not x.is_Dummy]
+    symbols.sort(key=lambda x: (isinstance(x, ex.Chance), len(x.assumptions0)))
+    fullest = {x.name: x for x in symbols}
+    sides = sides.xreplace({x: fullest[x.name] for x in symbols})
+    return decide(sides, Context(sides, {}, [], {}))
 
 
-def _merge(expr: sp.Basic, group: list[sp.Basic]) -> sp.Basic:
-    if isinstance(group[0], sp.Symbol):
-        kept = max(group, key=lambda s: (isinstance(s, Chance), len(s.assumptions0)))
-        bases = {b: sp.IndexedBase(kept) for b in find(sp.IndexedBase, expr) if b.label in group}
-        return expr.xreplace(dict.fromkeys(group, kept) | bases)
-    kept = max(group, key=lambda function: len(function().assumptions0))
-    return rewrite(expr, AppliedUndef, lambda f: kept(*f.args) if f.func in group else f)
-
-
-def decide(left: sp.Expr, right: sp.Expr, context: Context, ranges: Ranges) -> Comparison:
-    """Compare two expressions under some definitions and hypotheses."""
-    resolved = sp.Tuple(context.resolve(left), context.resolve(right))
-    with contextlib.suppress(TooLarge):
-        first, second = (carry_out(unroll(side)) for side in resolved)
-        if shape(first) != shape(second):
-            return Comparison("different", {}, first, second)
-        pairs = zip(entries(first), entries(second), strict=True)
-        if all(_are_equal(sp.Tuple(*pair), context, ranges) for pair in pairs):
+def decide(sides: sp.Tuple, context: Context) -> Comparison:
+    """Reduce the difference of two sides to zero, or else look for a point where they differ."""
+    resolved, agreed = context.resolve(sides), 0
+    with contextlib.suppress(ex.TooLarge):
+        left, right = ex.carry_out(ex.unroll(resolved))
+        if ex.shape(left) != ex.shape(right):
+            return Comparison("different", {}, left, right)
+        pairs = zip(ex.entries(left), ex.entries(right), strict=True)
+        if all(are_equal(*[_reduced(side, context) for side in pair]) for pair in pairs):
             return Comparison("equal", agrees=True)
-    found = find_counterexample(sp.Tuple(left, right), resolved, context, ranges)
-    if isinstance(found, int):
-        return Comparison("undecided", agrees=found >= ENOUGH_POINTS)
-    return Comparison("different", *found)
+    for attempt in range(ATTEMPTS):
+        with contextlib.suppress(Unusable, ex.TooLarge):
+            point = Point(attempt, context, resolved)
+            left, right = map(point.number, resolved)
+            if differ(left, right):
+                return Comparison("different", point.describe(sides), left, right)
+            agreed += 1
+    return Comparison("undecided", agrees=agreed >= ENOUGH_POINTS)
 
 
-def _are_equal(sides: sp.Tuple, context: Context, ranges: Ranges) -> bool:
-    forms = [normal_form(side, ranges) for side in sides]
-    if context.solved:
-        forms = [normal_form(carry_out(unroll(context.assume(x))), ranges) for x in forms]
-    if are_equal(*forms):
-        return True
-    inside = [context.within_bounds(form) for form in forms]
-    return inside != forms and are_equal(*[normal_form(form, ranges) for form in inside])
-
-
-def shape(expr: sp.Expr) -> tuple[int, int]:
-    """Return the rows and columns of a matrix, and (1, 1) for anything else."""
-    return expr.shape if isinstance(expr, sp.MatrixBase) else (1, 1)
+def _reduced(expr: sp.Expr, context: Context) -> sp.Expr:
+    form = normal_form(expr, context.ranges)
+    if context.solved:  # only now does a sum that telescopes show the entries at its ends
+        return normal_form(ex.carry_out(ex.unroll(context.assume(form))), context.ranges)
+    return form

@@ -5,11 +5,17 @@ from collections.abc import Mapping
 import sympy as sp
 from IPython.display import display
 
-from pgcourse.proofs.claims import Claim
-from pgcourse.proofs.comparison import Comparison
+from pgcourse.proofs.comparison import Comparison, decide
+from pgcourse.proofs.context import Context
+from pgcourse.proofs.counterexamples import can_hold
+from pgcourse.proofs.expressions import find, mentions, shape
+from pgcourse.proofs.latex import spell
 from pgcourse.proofs.notation import Formula, Notation, Statements
-from pgcourse.proofs.typesetting import Text, bold, join
+from pgcourse.proofs.typesetting import Text, bold, join, maths, table, typeset, words
 
+LARGE = r"\displaystyle "
+SIGNS = {"equal": ("=", "=", "✓"), "different": (r"\ne", "≠", "✗")}
+SIGNS["undecided"] = (r"\overset{?}{=}", "?", "?")
 ADVICE = (
     "The difference did not reduce to zero, and no counterexample turned up. Try smaller steps,"
     " a fixed size, declaring what is positive, or stating a hypothesis at each index where it"
@@ -60,10 +66,10 @@ def prove(
                 ending = bold(f"Not proved: step {step} is wrong.") + " " + claim.evidence(result)
             else:
                 ending = bold(f"Not proved: could not decide step {step}.") + " " + ADVICE
-            _show(title, claim, ending)
+            claim.show(title, ending)
             raise ProofFailed(ending.plain, step, result)
     scope = "Proved in general:" if general else "Proved for a fixed size:"
-    _show(title, claim, bold(scope) + f" {(general or fixed).rstrip('.')}.")
+    claim.show(title, bold(scope) + f" {(general or fixed).rstrip('.')}.")
 
 
 def refute(
@@ -83,16 +89,75 @@ def refute(
     claim = Claim([left, right], Notation(let, where or {}, given, latex or {}))
     result = claim.check(1, "")
     if result.verdict == "different":
-        return _show(
-            f"False claim: {title}", claim, bold("Refuted.") + " " + claim.evidence(result)
-        )
+        return claim.show(f"False claim: {title}", bold("Refuted.") + " " + claim.evidence(result))
     ending = bold("Not refuted: the claim is true.")
     if result.verdict == "undecided":
         ending = bold("Not refuted: could not decide.") + " " + ADVICE
-    _show(title, claim, ending)
+    claim.show(title, ending)
     raise ProofFailed(ending.plain, 1, result)
 
 
-def _show(title: str, claim: Claim, ending: Text) -> None:
-    page = [bold(title), claim.steps(), claim.premises(), ending]
-    display(join("\n\n", [part for part in page if part.plain]))
+class Claim:
+    """Lines that are said to be equal, to be checked a step at a time and put into words."""
+
+    def __init__(self, formulas: list[Formula], notation: Notation) -> None:
+        self.notation, self.rows = notation, list[tuple[Text, Text]]()
+        lines, self.latex, self.plain = zip(*map(notation.formula, formulas), strict=True)
+        self.lines, declared = sp.Tuple(*lines), notation.reader.ranges
+        self.context = Context(self.lines, notation.definitions, notation.premises, declared)
+        if not can_hold(self.context):
+            raise ValueError(
+                "the premises cannot hold, as far as a search can tell: no values meet the "
+                "hypotheses, the definitions, and the declared signs and ranges"
+            )
+
+    def check(self, step: int, reason: str) -> Comparison:
+        """Compare a line with the one before, and keep it to be shown."""
+        sides = self.lines[step - 1 : step + 1]
+        result = decide(sides, self.context)
+        if 0 in sides and shape(result.left) != shape(result.right):  # 0 is a vector as well
+            zero = sp.ImmutableMatrix.zeros(*max(shape(result.left), shape(result.right)))
+            result = decide(sp.Tuple(*[zero if x == 0 else x for x in sides]), self.context)
+        latex, plain, mark = SIGNS[result.verdict]
+        line = maths(f"{latex} {self.latex[step]}", f"{plain} {self.plain[step]}", LARGE)
+        self.rows.append((line, words(f"{mark} {reason}".strip())))
+        return result
+
+    def show(self, title: str, ending: Text) -> None:
+        """Show the checked lines, the definitions used, any inferred range and the hypotheses."""
+        notation, context = self.notation, self.context
+        here = [text for name, text in notation.defined.items() if mentions(context.used, name)]
+        for index in sorted(context.ranges.keys() - notation.reader.ranges.keys(), key=str):
+            low, high = context.ranges[index]
+            latex = r" \le ".join(map(sp.latex, (low, index, high)))
+            here.append(maths(latex, f"{low} ≤ {index} ≤ {high}"))
+        sentences = [("Here ", here), ("Assuming ", notation.assumed)]
+        premises = join(" ", [words(lead) + join(", ", it) + "." for lead, it in sentences if it])
+        steps = table(maths(self.latex[0], self.plain[0], LARGE), self.rows)
+        display(join("\n\n", [x for x in (bold(title), steps, premises, ending) if x.plain]))
+
+    def evidence(self, result: Comparison) -> Text:
+        """Give the two values of a counterexample, and the point at which they are found."""
+        if shape(result.left) != shape(result.right):
+            left, right = ("{} by {}".format(*shape(x)) for x in (result.left, result.right))
+            return words(f"The shapes differ: the left side is {left}, and the right is {right}.")
+        sides = [_readable(result.left), _readable(result.right)]
+        if sides[0] == sides[1]:  # they differ only beyond the digits shown
+            sides = [result.left.evalf(50), result.right.evalf(50)]
+        first, second = (words("about " * x.has(sp.Float)) + maths(*typeset(x)) for x in sides)
+        reader, values = self.notation.reader, []
+        symbols = [x for x in find(sp.Symbol, *result.point) if x.name in reader.names]
+        names = {x: spell(x.name) for x in symbols if x.name.isidentifier()}
+        for unknown, exact in result.point.items():
+            (name, plain), value = typeset(unknown, names), _readable(exact)
+            sign = r"\approx" if value.has(sp.Float) else "="
+            values.append(maths(f"{name} {sign} {sp.latex(value)}", f"{plain} = {value}"))
+        opening = words("At ") + join(", ", values) + ", the" if values else words("The")
+        return opening + " left side is " + first + " and the right side is " + second + "."
+
+
+def _readable(value: sp.Expr) -> sp.Expr:
+    """Return an exact value if it is short, and otherwise its first digits."""
+    if isinstance(value, sp.MatrixBase):
+        return value.applyfunc(_readable)
+    return value if len(str(value)) <= 8 else value.evalf(6)

@@ -1,9 +1,9 @@
-"""Read SymPy input, and do the three things to it that SymPy alone can get silently wrong.
+"""Read and search SymPy expressions, and do to them what SymPy alone can get silently wrong.
 
-They are: substituting into a sum, differentiating a sum, and differentiating a matrix product.
+That is: substituting into a sum, differentiating a sum, and differentiating a matrix product.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -54,34 +54,20 @@ def entries(expr: sp.Expr) -> list[sp.Expr]:
     return list(expr) if isinstance(expr, sp.MatrixBase) else [expr]
 
 
-def parts(*exprs: sp.Basic) -> Iterator[sp.Basic]:
-    """Yield each distinct subexpression once, in a repeatable order."""
-    seen, stack = set(), list(exprs)
-    while stack:
-        part = stack.pop()
-        if part not in seen:
-            seen.add(part)
-            stack.extend(part.args)
-            yield part
+def shape(expr: sp.Expr) -> tuple[int, int]:
+    """Return the rows and columns of a matrix, and (1, 1) for anything else."""
+    return expr.shape if isinstance(expr, sp.MatrixBase) else (1, 1)
 
 
 def find(kind: Kinds, *exprs: sp.Basic) -> list[sp.Basic]:
-    """Return the distinct subexpressions of a given type."""
-    return [part for part in parts(*exprs) if isinstance(part, kind)]
+    """Return the distinct subexpressions of a given type, in a repeatable order."""
+    parts = sp.preorder_traversal(sp.Tuple(*exprs))
+    return list(dict.fromkeys(part for part in parts if isinstance(part, kind)))
 
 
 def rewrite(expr: sp.Basic, kind: Kinds, rule: Callable[[sp.Basic], sp.Basic]) -> sp.Basic:
     """Apply `rule` to each subexpression of a given type, innermost first."""
-    done: dict[sp.Basic, sp.Basic] = {}
-
-    def visit(part: sp.Basic) -> sp.Basic:
-        if part not in done:
-            args = tuple(visit(arg) for arg in part.args)
-            new = part if args == part.args else part.func(*args)
-            done[part] = rule(new) if isinstance(new, kind) else new
-        return done[part]
-
-    return visit(expr)
+    return expr.replace(lambda part: isinstance(part, kind), rule, simultaneous=False)
 
 
 def rationalise(expr: sp.Basic) -> sp.Basic:
@@ -123,15 +109,38 @@ def indices(*exprs: sp.Basic) -> set[sp.Symbol]:
     return {s for s in inside.free_symbols if type(s) is sp.Symbol}
 
 
-def namesakes(*exprs: sp.Basic) -> list[list[sp.Basic]]:
-    """Return the groups of symbols, or of functions, that print alike and are not the same."""
-    groups: dict[tuple[bool, str], dict[sp.Basic, None]] = {}
-    for part in parts(*exprs):
-        if isinstance(part, AppliedUndef):
-            groups.setdefault((True, part.name), {})[part.func] = None
-        elif type(part) is sp.Symbol or isinstance(part, Chance):
-            groups.setdefault((False, part.name), {})[part] = None
-    return [list(group) for group in groups.values() if len(group) > 1]
+def unknowns(*exprs: sp.Basic) -> set[sp.Expr]:
+    """Return the free symbols and entries, other than those that a sum's private variable picks."""
+    labels = {entry.base.label for entry in find(sp.Indexed, *exprs)}
+    symbols = {x for x in sp.Tuple(*exprs).free_symbols - labels if isinstance(x, sp.Symbol)}
+    return {x for x in [*symbols, *find(ENTRIES, *exprs)] if not x.has(sp.Dummy)}
+
+
+def substitute(expr: sp.Basic, name: sp.Expr, value: sp.Expr) -> sp.Basic:
+    """Replace a name by its value. A value for pi[a] serves for pi[j] and pi[0] as well."""
+    if not isinstance(name, ENTRIES):
+        return rewrite(expr, type(name), lambda s: with_private_dummies(value) if s == name else s)
+
+    def instance(entry: sp.Expr) -> sp.Expr:
+        if family(entry) != family(name):
+            return entry
+        if len(arguments(entry)) != len(arguments(name)):
+            raise ValueError(f"{entry} and {name} have different numbers of arguments")
+        pairs = zip(arguments(name), arguments(entry), strict=True)
+        change, body = {old: new for old, new in pairs if old != new}, with_private_dummies(value)
+        if any(set(d.variables) & set(change) for d in find(sp.Derivative, body)):
+            private = {old: sp.Dummy(**old.assumptions0) for old in change}
+            return sp.Subs(body.xreplace(private), list(private.values()), list(change.values()))
+        return body.xreplace(change)
+
+    return rewrite(expr, ENTRIES, instance)
+
+
+def mentions(expr: sp.Basic, name: sp.Expr) -> bool:
+    """Say whether `substitute` would find the name in the expression."""
+    if isinstance(name, ENTRIES):
+        return any(family(entry) == family(name) for entry in find(ENTRIES, expr))
+    return name in find(type(name), expr)
 
 
 def with_private_dummies(expr: sp.Basic) -> sp.Basic:
@@ -254,7 +263,7 @@ def index_ranges(*exprs: sp.Basic) -> Ranges:
     pairs = [set(delta.args[:2]) for delta in find(sp.KroneckerDelta, *exprs)]
     found: dict[sp.Symbol, set[tuple[sp.Expr, sp.Expr]]] = {}
     for together in [*slots.values(), *pairs]:
-        for index in together - sizes(*exprs):
+        for index in sorted(together - sizes(*exprs), key=str):
             if type(index) is sp.Symbol:
                 found.setdefault(index, set()).update(summed[k] for k in together if k in summed)
     single = {index: options.pop() for index, options in found.items() if len(options) == 1}

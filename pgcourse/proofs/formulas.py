@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 import sympy as sp
 
-from pgcourse.proofs.expressions import Ranges, arguments, family, read
+from pgcourse.proofs.expressions import Ranges, arguments, family
 from pgcourse.proofs.latex import Binds, Written, arithmetic, brackets, prefixed, spell
 
 CONSTANTS = {"PI": sp.pi, "oo": sp.oo}
-FUNCTIONS = {"tanh": sp.tanh, "sign": sp.sign, "max": sp.Max, "min": sp.Min}
+FUNCTIONS = {"tanh": sp.tanh, "abs": sp.Abs, "sign": sp.sign, "max": sp.Max, "min": sp.Min}
 FUNCTIONS["sigmoid"] = lambda x: 1 / (1 + sp.exp(-x))
 BIG_SIGNS = {"Sum": (sp.Sum, r"\sum"), "Product": (sp.Product, r"\prod")}
 
@@ -55,10 +55,6 @@ class Reader:
                 return Written(sp.Rational(str(number)), str(number))
             case ast.Name(name) if name in CONSTANTS:
                 return Written(CONSTANTS[name], sp.latex(CONSTANTS[name]))
-            case ast.List(items):
-                values, rows, _ = zip(*map(self.read, items), strict=True)
-                column = r" \\[2pt] ".join(rows)
-                return Written(read(values), rf"\begin{{bmatrix}} {column} \end{{bmatrix}}")
             case ast.UnaryOp(ast.USub(), operand):
                 x = self.read(operand)
                 return Written(-x.value, f"-{x.within(Binds.OPEN)}", Binds.NEGATIVE)
@@ -157,8 +153,6 @@ class Reader:
             case "at", [x, variable, point]:
                 latex = brackets(x.latex, "[]") + f"_{{{variable.latex}={point.latex}}}"
                 return Written(sp.Subs(x.value, variable.value, point.value), latex, Binds.CLOSED)
-            case "abs", [x]:
-                return Written(abs(x.value), rf"\left|{{{x.latex}}}\right|")
             case "log", [x]:
                 return prefixed(sp.log(x.value), r"\log", x)
             case "exp", [x]:

@@ -4,21 +4,14 @@ Every rewrite is an identity wherever the expression is defined, and none of the
 """
 
 import itertools
+from functools import cache
 
 import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from pgcourse.proofs.expressions import (
-    ENTRIES,
-    LONGEST_SUM,
-    Ranges,
-    TooLarge,
-    arguments,
-    family,
-    find,
-    outermost,
-)
+from pgcourse.proofs import expressions as ex
+from pgcourse.proofs.expressions import ENTRIES, LONGEST_SUM, Ranges, TooLarge, find, outermost
 
 HIGHEST_POWER = 40
 
@@ -37,14 +30,9 @@ class Area(sp.Function):
 
 def normal_form(expr: sp.Expr, ranges: Ranges) -> sp.Expr:
     """Return the normal form of an expression whose derivatives have been carried out."""
-    done: dict[sp.Expr, sp.Expr] = {}
 
+    @cache
     def visit(part: sp.Expr) -> sp.Expr:
-        if part not in done:
-            done[part] = convert(part)
-        return done[part]
-
-    def convert(part: sp.Expr) -> sp.Expr:
         if isinstance(part, sp.Sum):
             return _sum(*outermost(part), ranges) if part.is_commutative else part
         if isinstance(part, sp.Integral) and all(len(limit) == 3 for limit in part.limits):
@@ -181,9 +169,9 @@ def _picked_index(
 def _offset(term: sp.Expr, k: sp.Symbol) -> sp.Expr:
     """Return the c for which the term's first entry is r[k + c], so that sums can be lined up."""
     offsets = [
-        (str(family(entry)), position, (index - k).as_coeff_Add()[0], index - k)
+        (str(ex.family(entry)), position, (index - k).as_coeff_Add()[0], index - k)
         for entry in find(ENTRIES, term)
-        for position, index in enumerate(arguments(entry))
+        for position, index in enumerate(ex.arguments(entry))
         if not (index - k).has(k, Bound) and (index - k).is_integer
     ]
     return min(offsets, key=sp.default_sort_key)[-1] if offsets else sp.S.Zero

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import sympy as sp
 
-from pgcourse.proofs.expressions import arguments, find, read
+from pgcourse.proofs.expressions import arguments, family, find, rationalise, read
 from pgcourse.proofs.formulas import Reader, listed, parse
 from pgcourse.proofs.typesetting import TOO_LONG, Text, maths, typeset
 
@@ -42,15 +42,15 @@ class Notation:
             if isinstance(value, str) or (short and not isinstance(name, str)):
                 self.defined[key] = text
         self.assumed = [self._assume(statement) for statement in _statements(given)]
+        for chance in self.reader.drawn.values():
+            if family(chance) in map(family, self.definitions):
+                raise ValueError(f"{chance} has a formula: leave out the ~, and write sums")
 
     def formula(self, formula: Formula) -> tuple[sp.Expr, str, str]:
         """Return a formula's value, LaTeX and plain text."""
         if not isinstance(formula, str):
             return (value := read(formula)), *typeset(value)
-        try:
-            written = self.reader.read(parse(formula))
-        except (TypeError, NotImplementedError, sp.ShapeError) as error:
-            raise ValueError(f"the shapes in {formula!r} do not fit: {error}") from None
+        written = self.reader.read(parse(formula))
         return written.value, written.latex, formula.strip()
 
     def _let(self, statement: str) -> None:
@@ -113,9 +113,12 @@ class Notation:
         if any(earlier.has(index) for earlier in self.reader.drawn.values()):
             raise ValueError(f"draw {name} once, and before anything that depends on it")
         self.reader.drawn[index] = chance
+        total = sp.Eq(sp.Sum(chance, (index, *self.reader.ranges[index])), 1)
         self.premises.append(chance > 0)
+        if not any(map(total.dummy_eq, self.premises)):  # two draws may share a distribution
+            self.premises.append(total)
 
-    def _bound(self, node: ast.Compare) -> Text:
+    def _bound(self, node: ast.Compare) -> None:
         """Read "0 < gamma <= 1" or "sigma > 0"."""
         sides, signs = [node.left, *node.comparators], [RELATIONS.get(type(x)) for x in node.ops]
         named = [x for x in sides if any(isinstance(part, ast.Name) for part in ast.walk(x))]
@@ -127,10 +130,6 @@ class Notation:
         positive = sp.And(*bounds, x <= 0).as_set().is_empty
         name = self._declare(named[0], (), **({"positive": True} if positive else {}))
         self.premises += [bound.subs(x, name) for bound in bounds]
-        latex = self.reader.read(sides[0]).latex
-        for sign, side in zip(signs, sides[1:], strict=True):
-            latex += f" {sign} {self.reader.read(side).latex}"
-        return maths(latex.replace("<=", r"\le").replace(">=", r"\ge"), ast.unparse(node))
 
     def _define(self, name: str | sp.Expr, formula: Formula) -> tuple[sp.Expr, Text]:
         value, latex, plain = self.formula(formula)
@@ -149,12 +148,10 @@ class Notation:
 
     def _assume(self, statement: str | sp.Basic) -> Text:
         if not isinstance(statement, str):
-            self.premises.append(statement)
-            return maths(*typeset(sp.sympify(statement, strict=True)))
+            self.premises.append(rationalise(sp.sympify(statement, strict=True)))
+            return maths(*typeset(self.premises[-1]))
         if not EQUALS.search(statement):
-            if not isinstance(node := parse(statement), ast.Compare):
-                raise ValueError(f"`given` takes equations and bounds, got {statement!r}")
-            return self._bound(node)
+            raise ValueError(f"`given` takes equations, and `let` takes bounds; got {statement!r}")
         left, right = (self.reader.read(parse(x)) for x in EQUALS.split(statement, maxsplit=1))
         equation = sp.Eq(left.value, right.value, evaluate=False)
         if equation.free_symbols & self.reader.drawn.keys():

@@ -40,7 +40,8 @@ class SymbolicMDP:
     @staticmethod
     def symbols(name: str, *shape: int) -> Array:
         """Return an array of new symbols: symbols("b", 2) is [b_0, b_1], a state baseline."""
-        names = [f"{name}_{''.join(map(str, index))}" for index in np.ndindex(shape)]
+        between = "," if max(shape, default=0) > 10 else ""  # r_1,11 is not r_11,1
+        names = [f"{name}_{between.join(map(str, index))}" for index in np.ndindex(shape)]
         return np.array([sp.Symbol(name, real=True) for name in names]).reshape(shape)
 
     def names(self) -> tuple[sp.MatrixSymbol, sp.MatrixSymbol]:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
 
 import sympy as sp
 
 from pgcourse._support.quoting import escape
-from pgcourse.proofs.expressions import parts
+from pgcourse.proofs.expressions import find
 
 MOST_PARTS = 60  # distinct subexpressions of something worth printing
 TOO_LONG = "(too long to print)"
@@ -61,7 +60,7 @@ def join(separator: str, pieces: list[Text]) -> Text:
 
 def typeset(expr: sp.Basic, names: Mapping[sp.Symbol, str] | None = None) -> tuple[str, str]:
     """Return SymPy's own LaTeX and plain text, unless they would flood the page."""
-    if len(list(islice(parts(expr), MOST_PARTS + 1))) > MOST_PARTS:
+    if len(find(sp.Basic, expr)) > MOST_PARTS:
         return rf"\text{{{TOO_LONG}}}", TOO_LONG
     plain = sp.sstr(expr.tolist() if isinstance(expr, sp.MatrixBase) else expr)
     return sp.latex(expr, symbol_names=names or {}), plain

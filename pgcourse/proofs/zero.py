@@ -1,9 +1,8 @@
-"""The exact test: put a difference over one denominator, and see that nothing is left on top."""
+"""The exact test: clear the denominators of a difference, and see that nothing is left."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
-from functools import cache
+from collections import defaultdict
+from functools import cache, reduce
 
 import sympy as sp
 from sympy.polys.rings import PolyElement
@@ -11,15 +10,13 @@ from sympy.polys.rings import PolyElement
 from pgcourse.proofs.expressions import ENTRIES, TooLarge, find
 from pgcourse.proofs.normal_form import Bound, expand, normal_form
 
-MOST_PRODUCTS = 2_000_000  # of one term by another, in one test
-Factors = Counter[PolyElement]  # polynomials, with their powers
-Fraction = tuple[PolyElement, Factors]
+MOST_PRODUCTS = 1_000_000  # of one term by another, in one multiplication
 
 
 def are_equal(left: sp.Expr, right: sp.Expr) -> bool:
     """Say whether two normal forms are certainly equal."""
     both = sp.Tuple(left, right)
-    if {sp.nan, sp.zoo} & set(find(sp.Atom, both)) or (left - right) is sp.nan:
+    if both.has(sp.nan, sp.zoo) or (left - right) is sp.nan:
         return False
     if not (left.is_commutative and right.is_commutative):
         return _by_words(left - right)
@@ -28,87 +25,58 @@ def are_equal(left: sp.Expr, right: sp.Expr) -> bool:
         if a.is_Symbol and not b.has(a) and not delta.has(Bound, sp.Dummy):
             cases = [both.xreplace({a: b}), both.xreplace({delta: sp.S.Zero})]
             return all(are_equal(*[normal_form(side, {}) for side in case]) for case in cases)
-    try:
-        remainder = _numerator(left, right)
-        # SymPy's own arithmetic knows that sqrt(2)**2 is 2.
-        return remainder == 0 or _numerator(normal_form(expand(remainder), {}), sp.S.Zero) == 0
-    except ZeroDivisionError:
+    divisors = [power.base for power in find(sp.Pow, both) if power.exp.is_negative]
+    if any(_numerator(divisor) == 0 for divisor in divisors):
         return False
+    # A second pass lets SymPy's own arithmetic see that sqrt(2)**2 is 2.
+    return _numerator(normal_form(_numerator(left - right), {})) == 0
 
 
-def _base_and_power(expr: sp.Expr) -> tuple[sp.Expr, int]:
-    """Read exp(-2 x) as exp(x) to the power -2."""
-    base, exponent = expr.as_base_exp()
-    coefficient, rest = exponent.as_coeff_Mul(rational=True)
-    return base ** (rest / coefficient.q), coefficient.p
-
-
-def _numerator(left: sp.Expr, right: sp.Expr) -> sp.Expr:
-    """Return the numerator of left - right."""
-    unknowns: dict[sp.Expr, int] = {}
+def _numerator(expr: sp.Expr) -> sp.Expr:
+    """Multiply an expression out and clear its denominators. `sp.together` is ten times slower."""
+    pieces: dict[sp.Expr, sp.Dummy] = defaultdict(sp.Dummy)
+    inverses: dict[sp.Expr, sp.Dummy] = defaultdict(sp.Dummy)
 
     @cache
-    def collect(expr: sp.Expr) -> None:
-        base, power = _base_and_power(expr)
-        if expr.is_Add or expr.is_Mul:
-            for arg in expr.args:
-                collect(arg)
-        elif power != 1 and not expr.is_Rational:
-            collect(base)
-        elif not expr.is_Rational:
-            unknowns.setdefault(expr, len(unknowns))
-
-    collect(left)
-    collect(right)
-    ring, *generators = sp.ring(sp.symbols(f"x:{len(unknowns) + 1}"), sp.QQ)
-    work = 0
-
-    def product(factors: Iterable[PolyElement]) -> PolyElement:
-        nonlocal work
-        result = ring.one
-        for factor in sorted(factors, key=len):
-            work += len(result) * len(factor)
-            if work > MOST_PRODUCTS:
-                raise TooLarge
-            result *= factor
-        return result
-
-    def over_one_denominator(fractions: list[Fraction]) -> tuple[list[PolyElement], Factors]:
-        common: Factors = Counter()
-        for _, below in fractions:
-            common |= below
-        return [product([top, *(common - below).elements()]) for top, below in fractions], common
-
-    def as_expr(polynomial: PolyElement) -> sp.Expr:
-        if len(polynomial) > 5000:
-            raise TooLarge
-        return polynomial.as_expr(*unknowns, sp.S.One)
+    def named(part: sp.Expr) -> sp.Expr:
+        """Name what is not a polynomial: exp(-2 x) is v**2, where v is 1 / u and u is exp(x)."""
+        if part.is_Add or part.is_Mul or part.is_Rational:
+            return part.func(*map(named, part.args)) if part.args else part
+        base, exponent = part.as_base_exp()
+        power, rest = exponent.as_coeff_Mul(rational=True)
+        if power.p == 1:
+            return pieces[part]
+        root = named(base ** (rest / power.q))
+        return (root if power > 0 else inverses[root]) ** abs(power.p)
 
     @cache
-    def convert(expr: sp.Expr) -> Fraction:
-        if expr.is_Rational:
-            return ring(expr), Counter()
-        if expr in unknowns:
-            return generators[unknowns[expr]], Counter()
-        if expr.is_Add:
-            tops, common = over_one_denominator([convert(arg) for arg in expr.args])
-            return ring.add(*tops), common
-        if expr.is_Mul:
-            factors = [convert(arg) for arg in expr.args]
-            return product(top for top, _ in factors), sum((f[1] for f in factors), Counter())
-        base, power = _base_and_power(expr)
-        top, below = convert(base)
-        if abs(power) > 1000 or math.comb(len(top) + abs(power), len(top)) > MOST_PRODUCTS:
+    def polynomial(part: sp.Expr) -> PolyElement:
+        if part.is_Add:
+            return ring.add(*map(polynomial, part.args))
+        if not part.is_Pow:
+            return reduce(_times, map(polynomial, part.args)) if part.is_Mul else ring(part)
+        base, power = polynomial(part.base), int(part.exp)
+        if power > 1000 or math.comb(len(base) + power, power) > MOST_PRODUCTS:
             raise TooLarge
-        above, under = [top] * abs(power), list(below.elements()) * abs(power)
-        if power > 0:
-            return product(above), Counter(under)
-        if expand(as_expr(top)) == 0:
-            raise ZeroDivisionError
-        return product(under) * top.LC**power, Counter({top.monic(): -power})
+        return base**power
 
-    (first, second), _ = over_one_denominator([convert(left), convert(right)])
-    return as_expr(first - second)
+    whole = named(expr)
+    ring = sp.ring([*pieces.values(), *inverses.values()], sp.QQ)[0]
+    top = polynomial(whole)
+    for divisor, inverse in reversed(inverses.items()):  # a + b / d + c / d**2 is (a d + b) d + c
+        v, cleared = ring(inverse), ring.zero
+        for power in range(max(top.degree(v), 0) + 1):
+            cleared = _times(cleared, polynomial(divisor)) + top.coeff_wrt(v, power)
+        top = cleared
+    if len(top) > 5000:
+        raise TooLarge
+    return expand(top.as_expr(*pieces, *inverses.values()))
+
+
+def _times(a: PolyElement, b: PolyElement) -> PolyElement:
+    if len(a) * len(b) > MOST_PRODUCTS:
+        raise TooLarge
+    return a * b
 
 
 def _by_words(difference: sp.Expr) -> bool:

@@ -1,9 +1,11 @@
 """`compare` says "equal" only of an exact zero, and "different" only with numbers that show it."""
 
+import operator
+
 import numpy as np
 import pytest
 import sympy as sp
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import Derivative, Integral, KroneckerDelta, Rational, Sum, exp, log, oo, sqrt
 
@@ -37,7 +39,6 @@ EQUAL = [
     (1 / (2 * p + 2), 1 / (p + 1) / 2),
     (sp.Symbol("p") ** 2, p**2),
     (sp.IndexedBase("h", real=True)[a], h[a]),
-    (sp.Function("f", positive=True)(x), f(x)),
     ([x, 1], sp.Matrix([x, 1])),
     (np.array([[1, 2], [3, 4]]), sp.Matrix([[1, 2], [3, 4]])),
     (np.float64(0.25), Rational(1, 4)),
@@ -79,6 +80,7 @@ DIFFERENT = [
     (Derivative(M**2, x), 2 * M * M.diff(x)),
     ([x, y], [y, x]),
     ((x + y + p + 1) ** 200, x),
+    (sp.Product(1 + h[k], (k, 1, 40)), x),
 ]
 
 
@@ -124,6 +126,11 @@ def test_agreement_at_every_point_is_told_from_having_no_value():
     assert not compare(p, 2 * p).agrees
 
 
+def test_two_functions_with_one_name_are_refused():
+    with pytest.raises(ValueError, match="both called f"):
+        compare(sp.Function("f", positive=True)(x), f(x))
+
+
 def test_shapes_that_differ_are_different():
     assert compare([x, x], x).verdict == "different"
 
@@ -132,6 +139,23 @@ def test_shapes_that_differ_are_different():
 def test_what_is_not_an_expression_is_refused(bad):
     with pytest.raises(TypeError, match="expected a SymPy expression"):
         compare(bad, x)
+
+
+def combined(parts):
+    operations = [operator.add, operator.sub, operator.mul, operator.truediv]
+    return st.builds(lambda f, a, b: f(a, b), st.sampled_from(operations), parts, parts)
+
+
+fractions = st.recursive(st.sampled_from([x, y, exp(-x), sp.S(2), x + 1]), combined, max_leaves=8)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@given(fractions, fractions)
+def test_verdicts_on_nested_fractions_agree_with_cancelling_them(first, second):
+    cancelled = sp.cancel(first)
+    assume(not sp.Tuple(cancelled, sp.cancel(second)).has(sp.zoo, sp.nan))
+    assert compare(first, cancelled).verdict == "equal"
+    assert (compare(first, second).verdict == "equal") == (sp.cancel(first - second) == 0)
 
 
 summands = st.sampled_from([h[k], h[k + 1], gamma**k * h[k], h[k] * r[k + 1], k, gamma**k, x])

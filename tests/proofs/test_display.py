@@ -77,7 +77,7 @@ prove("Title", "x", ("2 * x", "a slip"), let="x", general="any x")"""
 
 def test_shapes_that_differ_are_named():
     with pytest.raises(ProofFailed, match="the left side is 2 by 1, and the right is 1 by 1"):
-        prove("T", "[x, x]", ("x", "why"), let="x", general="any x")
+        prove("T", [x, x], (x, "why"), general="any x")
 
 
 def test_text_stays_text(shown):
@@ -94,7 +94,7 @@ def test_text_stays_text(shown):
         (x, {"where": {Z: y, y: Z}}, "circular"),
         (x, {"where": {r[n]: 0}}, "to fix one entry"),
         (x, {"where": {Z: sp.eye(2)}}, "MatrixSymbol"),
-        (Sum(Z, actions), {"where": {Z: r[a]}}, "Z depends on a"),
+        (Sum(Z, actions), {"where": {Z: r[a]}}, "Z is tied to a"),
         (x, {"given": Eq(Sum(r[a] ** 2, actions), 1)}, "must be linear"),
         (x, {"given": [Eq(x, 1), Eq(x, 2)]}, "cannot use the hypothesis"),
         (sp.MatrixSymbol("M", n, n), {}, "commutative=False"),

@@ -99,6 +99,10 @@ def test_a_wrong_vector_step_gives_numbers(mdp):
         assert sp.Matrix([found.right]) == factor.subs(found.point) * found.left
 
 
+def test_every_entry_has_a_symbol_of_its_own():
+    assert len(set(SymbolicMDP.symbols("r", 12, 12).flat)) == 144
+
+
 def test_too_many_batches_are_refused():
     with pytest.raises(ValueError, match="limit"):
         MDP.expected(total_return, batch_size=3)

@@ -18,17 +18,24 @@ def claim(left, right, **premises):
     prove("T", left, (right, "why"), general="any size", **premises)
 
 
-@pytest.mark.parametrize(
-    "given", [Eq(p, sigmoid), Eq(sigmoid, p), [Eq(p, q), Eq(q, sigmoid)]], ids=str
-)
-def test_a_name_given_in_terms_of_the_variable_varies_with_it(given):
-    claim(Derivative(p, x), p * (1 - p), given=given)
-    refute("T", Derivative(p, x), 0, given=given)
+def test_a_name_defined_in_terms_of_the_variable_varies_with_it():
+    claim(Derivative(p, x), p * (1 - p), where={p: sigmoid})
+    refute("T", Derivative(p, x), 0, where={p: sigmoid})
+
+
+def test_a_hypothesis_may_name_the_value_of_a_derivative():
+    claim(Derivative(x**2, x), y, given=Eq(y, 2 * x))
+    claim(Derivative(x * f(x), x), 2 * y * x, given=Eq(f(x), y * x))
 
 
 @pytest.mark.parametrize(
     ("left", "given"),
     [
+        (Derivative(p, x), Eq(p, sigmoid)),
+        (Derivative(p, x), Eq(sigmoid, p)),
+        (Derivative(p, x), [Eq(p, q), Eq(q, sigmoid)]),
+        (Derivative(f(x), x), Eq(f(x), y)),
+        (Derivative(Sum(f(k, x), each), x), Eq(Sum(f(k, x), each), y)),
         (Derivative(y, x), Eq(y - x**2, 0)),
         (Derivative(y, x), Eq(x, 2 * y)),
         (Derivative(y, x), [Eq(y + z, 1), Eq(z + x, 3)]),
@@ -60,7 +67,6 @@ def test_a_hidden_dependence_is_refused(left, given):
         {"given": [k > 0, k < 1]},
         {"given": [Eq(p, 2), p < 1]},
         {"where": {p: -q}},
-        {"let": "a in 0..1; pi(a) = 3 * a - 1; a ~ pi(a)"},
         {"let": "tau in 0..1; tau ~ P(tau); 0 < R(tau) < 1", "given": "E[R] = 5"},
     ],
     ids=str,
