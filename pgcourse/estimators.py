@@ -9,7 +9,7 @@ import numpy as np
 from pgcourse._support import require
 from pgcourse._support.arrays import Array
 from pgcourse._support.batching import separable
-from pgcourse._support.tables import Baseline, at_each_step, before_and_after, for_total_return
+from pgcourse._support.tables import Baseline, at_each_step, before_and_after, is_per_parameter
 from pgcourse.episodes import Episodes
 
 
@@ -32,8 +32,10 @@ def total_return(
     episodes: Episodes, baseline: Baseline = 0.0, per_parameter: bool | None = None
 ) -> Array:
     """w = R - b. The baseline may also be (D,), one for each parameter."""
-    R, b = episode_returns(episodes), for_total_return(baseline, episodes, per_parameter)
-    return R[..., None] - b if np.ndim(b) == 1 else R - b
+    R, origin = episode_returns(episodes), episodes.origin
+    if is_per_parameter(baseline, origin.problem, origin.policy, per_parameter):
+        return R[..., None] - require.numbers_or_symbols("baseline", baseline)
+    return R - at_each_step(baseline, episodes)
 
 
 @separable

@@ -1,7 +1,6 @@
 """What `train` writes down, and the signs of trouble that it watches for."""
 
 import warnings
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from pgcourse._support.arrays import Array, require_room, segment_sums
 from pgcourse._support.batching import Hook, each_run
-from pgcourse._support.progress import progress_bar
 from pgcourse.episodes import Episodes
 from pgcourse.optimizers import State
 from pgcourse.sampling.sampler import TruncationWarning
@@ -46,13 +44,12 @@ class DivergenceError(FloatingPointError):
     history: History
 
 
-class Log(ExitStack):
+class Log:
     """Keeps the history while `train` runs. `cap` is the default step cap, if that applies."""
 
     def __init__(
         self, theta: Array, state: State, updates: int, N: int, record: Hook | None, cap: int | None
     ) -> None:
-        super().__init__()
         self.theta, self.learned, self.N, self.record, self.cap = theta, state, N, record, cap
         shape = updates, len(theta)
         require_room("the history", shape, "Use fewer runs or updates")
@@ -60,13 +57,18 @@ class Log(ExitStack):
         self.steps, self.truncated = np.empty(shape, np.intp), np.zeros(shape, np.intp)
         self.records: list[Array] = []
         self.done, self.only_zeros, self.warned = 0, True, False
-        self.bar = progress_bar(updates, "update", self._latest_return)
 
     def __enter__(self) -> Self:
-        self.enter_context(self.bar)
-        self.enter_context(np.errstate(all="ignore"))  # `add` reports the overflows that matter
-        self.push(self._finish)
         return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            vars(error)["history"] = History.unfinished = self.history()
+        elif self.N == 1 and self.only_zeros and self.returns.any():
+            message = f"every weight was 0, so theta never moved. Likely: {ALWAYS_AVERAGE}"
+            warnings.warn(message, stacklevel=3)
+        if isinstance(error, KeyboardInterrupt):
+            error.args = (f"the first {self.done:,} updates are kept in pg.History.unfinished",)
 
     def add(self, episodes: Episodes, weights: Array | None, theta: Array) -> None:
         """Write down one update: its batch, the weights if there were any, and the new theta."""
@@ -81,17 +83,16 @@ class Log(ExitStack):
             rewards = rewards * episodes.discounts[episodes.times]
             self.discounted[now] = segment_sums(rewards, counts) / self.N
         if self.record:
-            self._keep(each_run("record", self.record, self.theta, episodes))
+            name, first = f"record at update {now}", self.records[0] if now else None
+            self.records.append(each_run(name, self.record, self.theta, episodes, like=first))
+            require_room("the records", (len(self.returns), *self.records[0].shape), "Record less")
         self.done += 1
         if not -LARGEST < theta.min() <= theta.max() < LARGEST:
             raise _divergence(now, theta, episodes, weights)
         self.theta = theta
         self.only_zeros = self.only_zeros and weights is not None and not weights.any()
-        if self.only_zeros and self.N == 1 and self.done >= min(PATIENCE, len(self.returns)):
-            self._watch_for_standstill()
         if self.cap and now >= PATIENCE and episodes.width == self.cap:
             self._watch_for_collapse(self.cap)
-        self.bar.update()
 
     def history(self) -> History:
         columns = self.returns, self.steps, self.truncated, self.discounted
@@ -100,25 +101,8 @@ class Log(ExitStack):
         theta = np.ascontiguousarray(self.theta)
         return History(returns, steps, truncated, theta, records, self.learned, discounted)
 
-    def _latest_return(self) -> str:
+    def last_return(self) -> str:
         return f"return {self.returns[self.done - 1].mean():.4g}" if self.done else ""
-
-    def _keep(self, record: Array) -> None:
-        if not self.records:
-            require_room("the records", (len(self.returns), *record.shape), "Record less")
-        elif record.shape != self.records[0].shape:
-            raise ValueError(
-                f"record returned shape {record.shape[1:]} at update {self.done}, after "
-                f"{self.records[0].shape[1:]}; expected the same shape every time"
-            )
-        self.records.append(record)
-
-    def _watch_for_standstill(self) -> None:
-        """Weights of 0 are natural until there is a reward. After that, say so once."""
-        if self.returns[: self.done].any():
-            self.only_zeros = False
-            message = f"every weight so far was 0, so theta never moved. Likely: {ALWAYS_AVERAGE}"
-            warnings.warn(message, stacklevel=4)
 
     def _watch_for_collapse(self, cap: int) -> None:
         """A run has collapsed if its episodes began short, now reach the cap, and earn no more."""
@@ -136,13 +120,6 @@ class Log(ExitStack):
         if stuck.any() and not self.warned:
             self.warned = True
             warnings.warn(message, TruncationWarning, stacklevel=4)
-
-    def _finish(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        del self.bar  # it refers back to the log, and would keep its arrays alive
-        if error is not None:
-            vars(error)["history"] = History.unfinished = self.history()
-        if isinstance(error, KeyboardInterrupt):
-            error.args = (f"the first {self.done:,} updates are kept in pg.History.unfinished",)
 
 
 def _divergence(now: int, theta: Array, episodes: Episodes, weights: Array | None) -> Exception:

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from pgcourse._support import require
 from pgcourse._support.arrays import Array
 from pgcourse._support.batching import Estimator, Hook, each_run
+from pgcourse._support.progress import progress_bar
 from pgcourse._support.require import Seed
 from pgcourse.estimators import batch_mean
 from pgcourse.history import ALWAYS_AVERAGE, History, Log
@@ -52,12 +53,14 @@ def train(
         weigh, learned = start_weighing(estimator, sample.problem, runs, rng)
         averages = adam_start(theta)
         cap = None if max_steps or sample.problem.horizon else sample.limit
+        log = Log(theta, learned, updates, N, record, cap)
+        bar = progress_bar(updates, "update", log.last_return)
 
-        with Log(theta, learned, updates, N, record, cap) as log:
+        with log, bar, np.errstate(all="ignore"):  # the log reports the overflows that matter
             for _ in range(updates):
                 episodes = sample(theta)  # 1. Sample N episodes.
                 if update:
-                    theta, weights = each_run("update", update, theta, episodes), None
+                    theta, weights = each_run("update", update, theta, episodes, theta), None
                 else:
                     weights = weigh(episodes)  # 2. Weigh each step.
                     # 3. The gradient is the mean over episodes of sum_t weight * score.
@@ -66,6 +69,7 @@ def train(
                     direction = adam(averages, gradient) if optimizer == "adam" else gradient
                     theta = theta + step_size * direction  # 4. Step uphill.
                 log.add(episodes, weights, theta)
+                bar.update()
     return log.history()
 
 

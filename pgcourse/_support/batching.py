@@ -49,8 +49,10 @@ def calling(function: object) -> str:
     return mode if code is getattr(function, "__code__", None) else "singly"
 
 
-def each_run(name: str, hook: Hook, theta: Array, episodes: "Episodes") -> Array:
-    """Return hook(theta, episodes) for every run. The hook called "update" must return a theta."""
+def each_run(
+    name: str, hook: Hook, theta: Array, episodes: "Episodes", like: Array | None
+) -> Array:
+    """Return hook(theta, episodes) for every run. It must have the shape of `like`, if given."""
     if calling(hook) == "singly":
         results: object = [hook(theta[run].copy(), episodes[run]) for run in range(len(theta))]
     else:
@@ -58,7 +60,7 @@ def each_run(name: str, hook: Hook, theta: Array, episodes: "Episodes") -> Array
     if results is None or (isinstance(results, list) and results[0] is None):
         raise ValueError(f"{name} returned None. Is a return missing?")
     array = require.numbers(f"what {name} returned", results, finite=False)
-    expected = theta.shape if name == "update" else (len(theta), *array.shape[1:])
+    expected = (len(theta), *array.shape[1:]) if like is None else like.shape
     if array.shape != expected:
         raise ValueError(f"{name} returned shape {array.shape}, runs first; expected {expected}")
     return array

@@ -13,6 +13,7 @@ from pgcourse._support.arrays import Array
 
 if TYPE_CHECKING:
     from pgcourse.episodes import Episodes
+    from pgcourse.policies.base import Policy
     from pgcourse.problems.environments import Problem
 
 Baseline: TypeAlias = ArrayLike | Callable[["Episodes"], ArrayLike]
@@ -46,20 +47,14 @@ def at_each_step(baseline: Baseline, episodes: Episodes, name: str = "baseline")
         )
     if episodes.states.shape != episodes.shape:
         raise ValueError(f"{name} is a table, but the states are vectors; pass a function")
-    try:
-        states = require.indices(f"states (to look up {name})", episodes.states, table.shape[-1])
-    except ValueError as error:
-        raise TableMismatch(*error.args) from None
+    states = require.indices(f"states (to look up {name})", episodes.states, table.shape[-1])
     if table.ndim == 2 and len(table) < episodes.width:
         raise TableMismatch(f"{name} has {len(table)} rows; expected one a step, {episodes.width}")
     values = table[states] if table.ndim == 1 else table[np.arange(episodes.width), states]
     if table.dtype != object and not np.isfinite(table).all():  # harmless where no episode goes
         lost = episodes.alive & ~np.isfinite(values)
         if lost.any():
-            raise ValueError(
-                f"{name} is {values[lost][0]} for state {states[lost][0]}, which an episode "
-                "visits; expected a finite number"
-            )
+            raise ValueError(f"{name} is {values[lost][0]} for state {states[lost][0]}")
     return values
 
 
@@ -88,10 +83,10 @@ def state_table(name: str, baseline: Baseline, problem: Problem | None) -> Array
 
 
 def is_per_parameter(
-    b: Baseline, problem: Problem | None, D: int | None, stated: bool | None
+    b: Baseline, problem: Problem | None, policy: Policy | None, stated: bool | None
 ) -> bool:
     """Tell a (D,) baseline from an (S,) one by its length, unless the caller has `stated` which."""
-    shape = () if callable(b) else np.shape(b)
+    shape, D = () if callable(b) else np.shape(b), policy.size if policy else None
     if stated and (len(shape) != 1 or D not in (None, *shape)):
         raise TableMismatch(f"baseline has shape {shape}; per parameter, expected (D,) = ({D},)")
     if stated is not None:
@@ -104,11 +99,3 @@ def is_per_parameter(
             "say which it is for with per_parameter=True or per_parameter=False"
         )
     return True
-
-
-def for_total_return(baseline: Baseline, episodes: Episodes, stated: bool | None) -> Array | float:
-    """Return a (D,) baseline as it is, and any other as `at_each_step` does."""
-    problem, policy = episodes.origin.problem, episodes.origin.policy
-    if is_per_parameter(baseline, problem, policy.size if policy else None, stated):
-        return require.numbers_or_symbols("baseline", baseline)
-    return at_each_step(baseline, episodes)

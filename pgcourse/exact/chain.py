@@ -16,6 +16,7 @@ Matrix: TypeAlias = Any  # a NumPy array or a SciPy sparse one, which share no t
 DENSE = 2**13  # matrices with fewer entries than this are quicker as plain arrays
 LONGEST_MEAN_EPISODE = 1e10  # past this, rounding would show in the answer
 LONGEST_HORIZON, MOST_CELLS = 10**6, 10**8
+NO_RETURN = "with gamma = 1 its return need not exist. Give it a horizon, or a gamma below 1"
 
 
 def require_mdp(mdp: object) -> MDP:
@@ -79,7 +80,7 @@ class Chain:
         self.undefined = np.zeros(self.size, bool)
         self._factors: dict[float, Matrix] = {}
         if mdp.horizon is None and (must_end or mdp.gamma == 1):
-            self._require_ending(must_end or "with gamma = 1 its return need not exist")
+            self._require_ending(must_end or NO_RETURN)
 
     def links(self, weights: Array) -> Matrix:
         """Return the matrix from each state to the next, for these weights of the steps."""
@@ -139,7 +140,6 @@ class Chain:
 
     def _require_ending(self, reason: str) -> None:
         """Refuse a trap that episodes can reach. Mark any other `undefined`."""
-        advice = f"{reason}. Give it a horizon" + ", or a gamma below 1" * ("gamma = 1" in reason)
         felt = self.probability * (self.probability > 1e-15)  # smaller chances vanish beside 1
         stops = np.bincount(self.state, felt * self.ends, self.size) > 0
         idle = np.bincount(self.state, minlength=self.size) == 0
@@ -150,7 +150,7 @@ class Chain:
                 state = np.flatnonzero(trapped & self.reachable)[0] % self.mdp.n_states
                 raise ValueError(
                     f"an episode of this mdp may never end: it can reach state "
-                    f"{state}, and from there no end. So {advice}"
+                    f"{state}, and from there no end. So {reason}"
                 )
             self.probability = self.probability * ~self.undefined[self.state]
             del self.flow
@@ -162,7 +162,7 @@ class Chain:
         if self.undefined[self.start > 0].any():
             raise ValueError(
                 f"under this policy episodes last over {LONGEST_MEAN_EPISODE:g} steps on average, "
-                f"so in floating point they may never end, and {advice}"
+                f"so in floating point they may never end, and {reason}"
             )
 
 

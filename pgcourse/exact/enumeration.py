@@ -1,6 +1,6 @@
 """Exact answers for any estimator, by trying it on every batch that could be drawn."""
 
-from math import log
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,41 @@ RECURSIONS = "exact.total_return_moments, reward_to_go_moments and gae_moments w
 
 def enumerate_episodes(mdp: MDP, policy: Policy, theta: ArrayLike) -> tuple[Episodes, Array]:
     """Return every episode that can happen, as one batch, and the probability of each."""
-    return _enumerate(mdp, policy, theta, batch_size=1)
+    pi, theta = action_probabilities(mdp, policy, theta), policy.per_run(theta, 1)[0]
+    if mdp.reward_std:
+        raise _too_much(f"with reward_std={mdp.reward_std:g} a noisy reward can take any value")
+    chain = Chain(mdp.replace(horizon=1), pi)  # only its list of steps is used
+    choices = np.bincount(chain.state, minlength=mdp.n_states)
+    first = choices.cumsum() - choices
+
+    # Grow every unfinished path by each step that can follow it. Finished paths are set aside.
+    states = np.flatnonzero(mdp.start)
+    probability, over = mdp.start[states], mdp.is_terminal[states]
+    tree, finished, n_episodes, n_steps = [], [], 0, 0
+    for t in count():
+        finished.append((np.full(over.sum(), t), states[over], probability[over]))
+        if over.all():
+            break
+        n_episodes, n_steps = n_episodes + over.sum(), n_steps + t * over.sum()
+        branches = choices[states] * ~over
+        if mdp.horizon is None and t >= mdp.n_states:
+            raise _too_much("with a loop and no horizon there are infinitely many episodes")
+        if n_episodes + branches.sum() > MOST_BATCHES:
+            raise _too_much(f"there are over {MOST_BATCHES:,} episodes, the limit")
+        if t == LONGEST or (n_steps + (t + 1) * branches.sum()) * policy.size > MOST_SCORES:
+            raise _too_much(f"the limits are {LONGEST:,} steps and {MOST_SCORES:,} score entries")
+        parents, steps = np.arange(len(states)).repeat(branches), ranges(first[states], branches)
+        probability = probability[parents] * chain.probability[steps]
+        states, over = chain.next_state[steps], chain.ends[steps] | (t + 1 == mdp.horizon)
+        tree.append((parents, steps, np.flatnonzero(over)))
+
+    lengths, final_states, probability = map(np.concatenate, zip(*finished, strict=True))
+    steps = _read_back(tree, lengths)
+    columns = dict(
+        states=chain.state[steps], actions=chain.action[steps], rewards=chain.reward[steps]
+    )
+    endings, origin = (final_states, np.zeros(len(lengths), bool)), Origin(mdp, policy, theta)
+    return Episodes.from_steps(columns, lengths, *endings, mdp.gamma, origin), probability
 
 
 def ordered_batches(probability: Array, batch_size: int) -> tuple[Array, Array]:
@@ -30,19 +64,11 @@ def ordered_batches(probability: Array, batch_size: int) -> tuple[Array, Array]:
     `probability` has an entry for each episode, and may hold SymPy expressions.
     """
     n = len(probability)
-    if batch_size > largest_batch_size(n):
-        raise ValueError(
-            f"too much to enumerate: {n:,} episodes make over {MOST_BATCHES:,} batches of "
-            f"{batch_size}, the limit. Use a smaller problem or batch size"
-        )
+    if batch_size > MOST_BATCHES or n**batch_size > MOST_BATCHES:
+        raise _too_much(f"{n:,} episodes make over {MOST_BATCHES:,} batches of {batch_size}")
     place_values = n ** np.arange(batch_size)[::-1]
     batches = np.arange(n**batch_size)[:, None] // place_values % n  # row b: b's digits in base n
     return batches, probability[batches].prod(axis=1)
-
-
-def largest_batch_size(episodes: float) -> int:
-    """Return the largest N for which the ordered batches of so many episodes can be listed."""
-    return int(log(MOST_BATCHES + 0.5, episodes)) if episodes > 1 else MOST_BATCHES
 
 
 def all_estimates(
@@ -51,9 +77,9 @@ def all_estimates(
     """Return the estimate from every ordered batch, (B, D), and its probability, (B,)."""
     batch_size = require.count("batch_size", batch_size)
     require.function("estimator", estimator)
-    episodes, probability = _enumerate(mdp, policy, theta, batch_size)
-    episodes.column("scores")  # computed once here, and carried into every batch
+    episodes, probability = enumerate_episodes(mdp, policy, theta)
     batches, probability = ordered_batches(probability, batch_size)
+    episodes.column("scores")  # computed once here, and carried into every batch
     stride = max(2**20 // (batch_size * max(episodes.width, 16) * policy.size), 1)
     require_room("the estimates", (len(batches), policy.size), RECURSIONS)
     estimates = np.empty((len(batches), policy.size))
@@ -76,62 +102,15 @@ def moments(
     return Moments(mean, probability @ (estimates - mean) ** 2)
 
 
-def _enumerate(
-    mdp: MDP, policy: Policy, theta: ArrayLike, batch_size: int
-) -> tuple[Episodes, Array]:
-    pi, theta = action_probabilities(mdp, policy, theta), policy.per_run(theta, 1)[0]
-    if mdp.reward_std:
-        raise ValueError(
-            f"mdp has reward_std={mdp.reward_std:g}, and noisy rewards cannot be enumerated. "
-            f"{RECURSIONS}, and count the noise"
-        )
-    chain = Chain(mdp.replace(horizon=1), pi)  # only its list of steps is used
-    longest = _count(chain, mdp.horizon, batch_size, policy.size)
-    choices = np.bincount(chain.state, minlength=mdp.n_states)
-    first = choices.cumsum() - choices
-
-    # Grow every unfinished path by each step that can follow it. Finished paths are set aside.
-    states = np.flatnonzero(mdp.start)
-    paths, probability = np.empty((len(states), 0), np.intp), mdp.start[states]
-    over, finished = mdp.is_terminal[states], []
-    for t in range(longest + 1):
-        over = over | (t == longest)
-        finished.append(
-            (paths[over].ravel(), np.full(over.sum(), t), states[over], probability[over])
-        )
-        if over.all():
-            break
-        branches = choices[states] * ~over
-        steps = ranges(first[states], branches)
-        paths = np.column_stack([paths.repeat(branches, axis=0), steps])
-        probability = probability.repeat(branches) * chain.probability[steps]
-        states, over = chain.next_state[steps], chain.ends[steps]
-
-    steps, lengths, final_states, probability = map(np.concatenate, zip(*finished, strict=True))
-    columns = dict(
-        states=chain.state[steps], actions=chain.action[steps], rewards=chain.reward[steps]
-    )
-    endings, origin = (final_states, np.zeros(len(lengths), bool)), Origin(mdp, policy, theta)
-    return Episodes.from_steps(columns, lengths, *endings, mdp.gamma, origin), probability
+def _read_back(tree: list[tuple[Array, Array, Array]], lengths: Array) -> Array:
+    """Return the steps of every episode, by following the parents back from each leaf."""
+    taken, starts = np.empty(lengths.sum(), np.intp), lengths.cumsum() - lengths
+    paths = np.empty(0, np.intp)  # those that take step t; the episodes are in order of length
+    for t, (parents, steps, leaves) in reversed(list(enumerate(tree))):
+        paths = np.concatenate([leaves, paths])
+        taken[starts[-len(paths) :] + t], paths = steps[paths], parents[paths]
+    return taken
 
 
-def _count(chain: Chain, horizon: int | None, batch_size: int, size: int) -> int:
-    """Count the work without doing it, refuse too much, and return the longest episode's length."""
-    onward = chain.links(np.ones(len(chain.state))).T
-    endings = np.bincount(chain.state, chain.ends, chain.size)
-    paths = (chain.start > 0) * 1.0
-    finished, steps, t = np.count_nonzero(chain.mdp.start) - paths.sum(), 0.0, 0
-    while paths.any() and t != horizon:
-        t, ending, paths = t + 1, paths @ endings, onward @ paths
-        finished, steps = finished + ending, steps + t * ending
-        episodes = finished + paths.sum()
-        if horizon is None and t > chain.size:
-            problem = "the mdp has a loop and no horizon, so there are infinitely many episodes"
-        elif batch_size > largest_batch_size(episodes):
-            problem = f"there are over {MOST_BATCHES:,} batches of {batch_size}, the limit"
-        elif t > LONGEST or (steps + t * paths.sum()) * size > MOST_SCORES:
-            problem = f"the limits are {LONGEST:,} steps and {MOST_SCORES:,} score entries"
-        else:
-            continue
-        raise ValueError(f"too much to enumerate: {problem}. {RECURSIONS}")
-    return t
+def _too_much(reason: str) -> ValueError:
+    return ValueError(f"too much to enumerate: {reason}. {RECURSIONS}")

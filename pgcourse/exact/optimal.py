@@ -3,7 +3,7 @@
 import numpy as np
 
 from pgcourse._support.arrays import Array
-from pgcourse.exact.chain import Chain, backup, require_mdp, spread
+from pgcourse.exact.chain import NO_RETURN, Chain, backup, require_mdp, spread
 from pgcourse.problems.mdp import MDP
 
 ROUNDING = 1e-14  # a smaller gain, as a share of the rewards that make it up, is a tie
@@ -34,10 +34,7 @@ def optimal_values(mdp: MDP) -> Array:
     V = best.values()[0, 0]
     endless = best.undefined | _can_stall(mdp, V, best.solve(1, best.mean(abs(best.reward))))
     if (reached := np.flatnonzero(endless & anywhere.reachable)).size:
-        raise ValueError(
-            f"from state {reached[0]} the best policy for this mdp may never end its episode, so "
-            "with gamma = 1 its return need not exist. Give it a horizon, or a gamma below 1"
-        )
+        raise ValueError(f"from state {reached[0]} the best policy may never end, so {NO_RETURN}")
     return np.where(spread(anywhere.flow, endless), np.nan, V)
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgcourse._support import require
-from pgcourse._support.arrays import Array
+from pgcourse._support.arrays import Array, require_room
 from pgcourse._support.progress import progress_bar
 from pgcourse._support.tables import is_per_parameter, state_table
 from pgcourse.exact.chain import Chain, Matrix, action_probabilities, matrix
@@ -27,8 +27,8 @@ from pgcourse.problems.mdp import MDP
 Equations = dict[str, list[tuple[Array | float, str]]]
 Terms = dict[tuple[int, int, str], Array]  # (power of g, power of r, later sums) -> factor
 
-MOST_ENTRIES, MOST_SCORES = 2 * 10**7, 10**7
-_ENDLESS = "the total return's estimate has infinite variance, whatever gamma is"
+SMALLER = "Use fewer states or parameters"
+_ENDLESS = "the total return's estimate has infinite variance, whatever gamma is. Give it a horizon"
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,11 @@ def gae_moments(
 def _bootstrapped(E: "Expectations", V: Array, lam: float) -> Moments:
     """X is the estimate. Its advantage is r + gamma U' - V; U mixes V with the lambda-return."""
     gamma = E.mdp.gamma
-    U: list[tuple[Array | float, str]] = [((1 - lam) * V, ""), (lam, "r"), (lam * gamma, "U")]
-    M = E.solve({"U": U, "X": [(1, "gr"), (gamma, "gU"), (-V, "g"), (gamma, "X")]}, "X", "XX")
+    sums: Equations = {
+        "U": [((1 - lam) * V, ""), (lam, "r"), (lam * gamma, "U")],
+        "X": [(1, "gr"), (gamma, "gU"), (-V, "g"), (gamma, "X")],
+    }
+    M = E.solve(sums, "U X UU UX XX")
     return _moments(M["X"], M["XX"])
 
 
@@ -77,11 +80,12 @@ def total_return_moments(
 ) -> Moments:
     """Return the moments of one episode's `estimators.total_return` estimate, R Z - B."""
     E, sums = Expectations(mdp, policy, theta, _ENDLESS), _return_and_score(mdp)
-    if is_per_parameter(baseline, mdp, policy.size, per_parameter) or np.isscalar(baseline):
-        b, M = require.numbers("baseline", baseline), E.solve(sums, "RRZZ")  # here B = b Z
+    products = "R Z RR RZ ZZ RRZ RZZ RRZZ"
+    if is_per_parameter(baseline, mdp, policy, per_parameter) or np.isscalar(baseline):
+        b, M = require.numbers("baseline", baseline), E.solve(sums, products)  # here B = b Z
         return _moments(M["RZ"], M["RRZZ"] - 2 * b * M["RZZ"] + b**2 * M["ZZ"])
     sums["B"] = [(E.by_time("baseline", baseline), "g"), (1, "B")]
-    M = E.solve(sums, "RRZZ", "BRZ", "BB")
+    M = E.solve(sums, f"{products} B BB BR BZ BRZ")
     return _moments(M["RZ"], M["RRZZ"] - 2 * M["BRZ"] + M["BB"])
 
 
@@ -93,7 +97,7 @@ def optimal_baseline(
     Z is the episode's summed score. With `per_parameter`, return E[Z_k² R] / E[Z_k²] for each k.
     Where the score is always zero every b is as good, and the answer is 0.
     """
-    M = Expectations(mdp, policy, theta, _ENDLESS).solve(_return_and_score(mdp), "RZZ")
+    M = Expectations(mdp, policy, theta, _ENDLESS).solve(_return_and_score(mdp), "R Z RZ ZZ RZZ")
     top, bottom = M["RZZ"], M["ZZ"]
     if per_parameter:
         return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
@@ -118,9 +122,9 @@ class Expectations:
     def __init__(self, mdp: MDP, policy: Policy, theta: ArrayLike, must_end: str = "") -> None:
         self.chain = chain = Chain(mdp, action_probabilities(mdp, policy, theta), must_end)
         self.mdp, self.size = mdp, policy.size
-        _require_few("states * parameters", mdp.n_states * policy.size, MOST_ENTRIES)
+        require_room("the recursion", (3, mdp.n_states, policy.size), SMALLER)
         self.columns, scores = policy.score_table(policy.per_run(theta, 1)[0], mdp.n_states)
-        _require_few("possible steps * parameters", len(chain.state) * scores.shape[2], MOST_SCORES)
+        require_room("the recursion", (7, len(chain.state), scores.shape[2]), SMALLER)
         self.scores = scores[chain.state, chain.action]
         self.matrices: dict[tuple[int, int, int], Matrix] = {}  # by the arguments of `_matrix`
 
@@ -134,82 +138,65 @@ class Expectations:
         table = np.where(self.chain.reachable, state_table(name, baseline, self.mdp), 0)
         return require.numbers(name, table).reshape(-1, self.mdp.n_states, 1)
 
-    def solve(self, equations: Equations, *wanted: str) -> dict[str, Array]:
-        """Return the wanted products at the start of an episode, and those that they rest on."""
-        products: dict[str, Terms] = {}
-        for name in wanted:
-            _multiply_out(name, equations, products)
+    def solve(self, equations: Equations, names: str) -> dict[str, Array]:
+        """Return the products at an episode's start. Name each after those that it is made from."""
+        products = {name: _multiplied_out(name, equations) for name in names.split()}
         widths = {name: 1 if set(name) <= set("RU") else self.size for name in products}
         later = {name: np.zeros((self.mdp.n_states, width)) for name, width in widths.items()}
         if self.mdp.horizon is None:  # later is now: each equation is linear in its own unknown
             for name, terms in products.items():
                 decay = terms[0, 0, name].item()
-                later[name] = self.chain.solve(decay, self._sum(name, terms, 0, later))
+                later[name] = self.chain.solve(decay, self._now(name, terms, 0, later))
         with progress_bar(self.mdp.horizon or 1, "step") as bar:
             for t in reversed(range(self.mdp.horizon or 0)):
                 for name in reversed(products):  # in this order, what each needs is still later
-                    later[name] = self._sum(name, products[name], t, later)
+                    later[name] = self._now(name, products[name], t, later)
                 bar.update()
         return {name: self.chain.start @ value for name, value in later.items()}
 
-    def _sum(self, own: str, terms: Terms, t: int, later: dict[str, Array]) -> Array:
+    def _now(self, own: str, terms: Terms, t: int, later: dict[str, Array]) -> Array:
         """Return the expectation of the product `own` at time t, from those a step later."""
         total = self._term(0, 0, later[own], terms[0, 0, own][0])
         local = np.zeros(self.columns.shape)  # the terms with this step's score in them
         for (g, r, name), factors in terms.items():
-            if g > 0:
-                local += self._term(g, r, later.get(name), factors[t % len(factors)])
-            elif (r, name) != (0, own):
-                total += self._term(g, r, later.get(name), factors[t % len(factors)])
+            if (g, r, name) != (0, 0, own):
+                part = local if g else total
+                part += self._term(g, r, later[name] if name else None, factors[t % len(factors)])
         if total.shape[1] == self.size:
             total[np.arange(len(total))[:, None], self.columns] += local
         return total
 
     def _term(self, g: int, r: int, later: Array | None, factor: Array) -> Array:
         """Return factor * E[score^g reward^r later(s') | s]. `later` is 0 after an ending."""
+        key = g, r, 0 if later is None else later.shape[1]
+        if key not in self.matrices:
+            self.matrices[key] = self._matrix(*key)
         if later is None:
-            return factor * self._matrix(g, r, width=0).reshape(self.mdp.n_states, -1)
-        if g == 0:
-            term = self._matrix(g, r, width=1) @ later
-        else:
-            term = (self._matrix(g, r, later.shape[1]) @ later.ravel()).reshape(self.columns.shape)
+            return factor * self.matrices[key]
+        term = (self.matrices[key] @ (later.ravel() if g else later)).reshape(len(later), -1)
         term *= factor
         return term
 
     def _matrix(self, g: int, r: int, width: int) -> Matrix:
-        """Return the matrix that takes that expectation of a `later` so wide; for 0, of none."""
-        if (g, r, width) in self.matrices:
-            return self.matrices[g, r, width]
+        """Return the matrix that averages a `later` so wide; for width 0, E[score^g reward^r]."""
         chain, (S, L) = self.chain, self.columns.shape
         weights = chain.probability * (chain.reward**r + (r == 2) * self.mdp.reward_std**2)
         if g == 0:
-            result = chain.links(weights) if width else np.bincount(chain.state, weights, S)
-        else:
-            weights = weights[:, None] * self.scores**g
-            rows = (chain.state[:, None] * L + np.arange(L)).ravel()
-            if width:
-                cells = chain.next_state[:, None] * width + self.columns[chain.state] % width
-                weights[chain.ends] = 0
-                result = matrix(weights.ravel(), rows, cells.ravel(), (S * L, S * width))
-            else:
-                result = np.bincount(rows, weights.ravel(), S * L)
-        self.matrices[g, r, width] = result
-        return result
+            return chain.links(weights) if width else np.bincount(chain.state, weights, S)[:, None]
+        weights = weights[:, None] * self.scores**g
+        rows = (chain.state[:, None] * L + np.arange(L)).ravel()
+        if not width:
+            return np.bincount(rows, weights.ravel(), S * L).reshape(S, L)
+        weights[chain.ends] = 0
+        cells = chain.next_state[:, None] * width + self.columns[chain.state] % width
+        return matrix(weights.ravel(), rows, cells.ravel(), (S * L, S * width))
 
 
-def _multiply_out(name: str, equations: Equations, products: dict[str, Terms]) -> None:
-    """Add a product's terms to `products`, after those of the other products that it needs."""
+def _multiplied_out(name: str, equations: Equations) -> Terms:
+    """Return the terms of a product of sums, with like terms gathered."""
     terms: Terms = defaultdict(lambda: np.zeros((1, 1, 1)))
     for chosen in product(*(equations[letter] for letter in name)):
         letters = "".join(letters for _, letters in chosen)
         key = letters.count("g"), letters.count("r"), "".join(sorted(filter(str.isupper, letters)))
         terms[key] = terms[key] + prod(factor for factor, _ in chosen)
-    for _, _, needed in terms:
-        if needed not in ("", name, *products):
-            _multiply_out(needed, equations, products)
-    products[name] = {key: x for key, x in terms.items() if x.any() or key == (0, 0, name)}
-
-
-def _require_few(what: str, entries: int, limit: int) -> None:
-    if entries > limit:
-        raise ValueError(f"{what} is {entries:,}; exact variances allow {limit:,}")
+    return {key: x for key, x in terms.items() if x.any() or key == (0, 0, name)}

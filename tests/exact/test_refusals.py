@@ -66,3 +66,19 @@ def test_results_too_large_to_hold_are_refused():
     wide = pg.problems.bandit(np.arange(500), noise=0)
     with pytest.raises(ValueError, match=r"estimates.*limit"):
         exact.moments(wide, pg.SoftmaxPolicy.tabular(wide), np.zeros(500), pytest.fail, 2)
+
+
+@pytest.mark.parametrize("forks", [0, 1])
+def test_enumeration_refuses_few_episodes_if_they_are_long(forks):
+    table = [[[(0.5, s, 0, False), (0.5, s + 1, 0, False)]] for s in range(forks)]
+    table.append([[(1, forks, 0, False)]])
+    mdp = pg.MDP.from_outcomes(table, np.arange(forks + 1) == 0, horizon=1001)
+    with pytest.raises(ValueError, match="1,000 steps"):
+        exact.enumerate_episodes(mdp, pg.SoftmaxPolicy.blind(mdp), [0])
+
+
+def test_a_recursion_too_large_to_hold_is_refused():
+    mdp = pg.problems.sequence(sum, 12)
+    policy = pg.SoftmaxPolicy.tabular(mdp)
+    with pytest.raises(ValueError, match=r"recursion.*limit"):
+        exact.reward_to_go_moments(mdp, policy, np.zeros(policy.size))
