@@ -17,7 +17,7 @@ from pgcourse.problems.environments import Problem, Space
 if TYPE_CHECKING:
     from gymnasium import Env
 
-    from pgcourse.problems.gym.translation import Translator
+    from pgcourse.problems.gym.live import Translator
 
 Actor = Callable[[Array, int], Array]  # (states, step within the block) -> actions
 
@@ -46,6 +46,7 @@ class Policy(ABC):
     """
 
     size: int
+    state_space: Space  # a policy that reads vectors also reads discrete states, one-hot
     action_space: Space
     training_dtype: type = np.float64  # the precision of the gradients that `train` takes
     translator: "Translator | None" = None  # for the Gymnasium environment that it was built from
@@ -65,7 +66,7 @@ class Policy(ABC):
         """
         seen, translator = require.numbers("observation", observation), self.translator
         if env is not None:
-            from pgcourse.problems.gym.translation import Translator
+            from pgcourse.problems.gym.live import Translator
 
             translator = Translator(env.observation_space, env.action_space)
             self.check(translator)
@@ -131,7 +132,7 @@ class Policy(ABC):
             # The one state of a bandit fits every policy, and must not be read as the vector [0].
             if getattr(episodes.origin.problem, "state_space", None) != Space(1, discrete=True):
                 states = self.read_states(states)
-            actions = read_column("actions", actions, self.action_space)
+            actions = _read("actions", actions, self.action_space)
         return self.per_run(theta, len(counts)), Steps(states, actions, counts)
 
     def live_weights(self, weights: ArrayLike, episodes: Episodes, name: str = "weights") -> Array:
@@ -168,6 +169,17 @@ class Policy(ABC):
                 f"{problem.action_space}. SoftmaxPolicy and MLPPolicy make a choice; "
                 "GaussianPolicy gives a vector"
             )
+        size, discrete = self.state_space
+        if problem.state_space not in (self.state_space, Space(size, discrete=True)):
+            reads = f"features for {size} states" if discrete else f"inputs={size}"
+            raise ValueError(
+                f"policy has {reads}, but the problem's state is {problem.state_space}"
+            )
+
+    def read_states(self, states: Array) -> Array:
+        """Check states that this policy did not produce."""
+        size, discrete = self.state_space
+        return _read("states", states, Space(size, discrete or (states.ndim == 1 and size > 1)))
 
     def table(self, theta: Array, n_states: int) -> Array:
         """Return pi(a | s) for discrete states and actions, as (A, S, runs)."""
@@ -181,10 +193,6 @@ class Policy(ABC):
         scores = self.step_scores(theta[None], every_pair(1, n_states, self.action_space.size))
         columns = np.broadcast_to(np.arange(self.size), (n_states, self.size))
         return columns, scores.reshape(shape)
-
-    @abstractmethod
-    def read_states(self, states: Array) -> Array:
-        """Check states that this policy did not produce."""
 
     @abstractmethod
     def step_log_probs(self, theta: Array, steps: Steps) -> Array:
@@ -215,7 +223,7 @@ def every_pair(runs: int, n_states: int, n_actions: int) -> Steps:
     return Steps(states, actions, np.full(runs, n_states * n_actions))
 
 
-def read_column(name: str, column: Array, space: Space) -> Array:
+def _read(name: str, column: Array, space: Space) -> Array:
     """Check that every step's state or action belongs to `space`."""
     if space.discrete and column.ndim == 1:
         return require.indices(name, column, space.size)

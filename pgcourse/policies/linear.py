@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from pgcourse._support import require
 from pgcourse._support.arrays import Array, frozen, require_room
 from pgcourse.episodes import Steps
-from pgcourse.policies.base import Actor, Policy, log_softmax, read_column, softmax
+from pgcourse.policies.base import Actor, Policy, log_softmax, softmax
 from pgcourse.problems import gym
-from pgcourse.problems.environments import Problem, Space
+from pgcourse.problems.environments import Space
 
 
 class SoftmaxPolicy(Policy):
@@ -23,7 +23,10 @@ class SoftmaxPolicy(Policy):
             raise ValueError(f"features has shape {features.shape}; expected (S, A, D)")
         self.features = frozen(features)
         self.n_states, self.n_actions, self.size = features.shape
-        self.action_space = Space(self.n_actions, discrete=True)
+        self.state_space, self.action_space = (
+            Space(self.n_states, True),
+            Space(self.n_actions, True),
+        )
         self._matrix = features.swapaxes(0, 1).reshape(-1, self.size)
 
     @staticmethod
@@ -89,17 +92,6 @@ class SoftmaxPolicy(Policy):
         noise = rng.gumbel(size=(block, self.n_actions, len(run)))
         return lambda states, k: (preferences[:, states, run] + noise[k]).argmax(axis=0)
 
-    def check(self, problem: Problem) -> None:
-        super().check(problem)
-        if problem.state_space != (self.n_states, True):
-            raise ValueError(
-                f"policy has features for {self.n_states} states, "
-                f"but the problem's state is {problem.state_space}"
-            )
-
-    def read_states(self, states: Array) -> Array:
-        return read_column("states", states, Space(self.n_states, discrete=True))
-
     def _cells(self, steps: Steps) -> Array:
         """Return where each step stands in a flattened (A, S, runs) table."""
         runs = len(steps.counts)
@@ -116,7 +108,7 @@ class TabularPolicy(SoftmaxPolicy):
 
     def __init__(self, n_states: int, n_actions: int) -> None:
         self.n_states, self.n_actions, self.size = n_states, n_actions, n_states * n_actions
-        self.action_space = Space(n_actions, discrete=True)
+        self.state_space, self.action_space = Space(n_states, True), Space(n_actions, True)
 
     @cached_property
     def features(self) -> Array:  # type: ignore[override]

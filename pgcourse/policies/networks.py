@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from pgcourse._support import require
 from pgcourse._support.arrays import Array, require_room, segment_sums
@@ -77,17 +76,11 @@ class Network:
         weights *= 0.01  # the loop has left the last layer's here
         return theta
 
-    def blank(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-        """Return room for (tiles, width) inputs, with a row of ones for the first biases."""
-        return np.ones((shape[0], self.inputs + 1, shape[1]), dtype)
-
-    def encode(self, tiled: Array, inputs: Array, discrete: bool) -> Array:
-        """Write tiled states into `inputs`, and return it."""
-        inputs[:, :-1] = tiled == np.arange(self.inputs)[:, None] if discrete else tiled
-        return inputs
-
-    def forward(self, layers: list[Array], inputs: Array) -> list[Array]:
-        """Return the activations of every layer, from the inputs to the outputs."""
+    def forward(self, layers: list[Array], states: Array) -> list[Array]:
+        """Return every layer's activations, for states (tiles, width) or (tiles, width, inputs)."""
+        inputs = np.empty((len(states), self.inputs + 1, states.shape[1]), layers[0].dtype)
+        vectors = states[..., None] == np.arange(self.inputs) if states.ndim == 2 else states
+        inputs[:, :-1], inputs[:, -1] = vectors.mT, 1  # the ones meet the first layer's biases
         activations = [inputs, layers[0] @ inputs]
         for layer in layers[1:]:
             units = layer[..., :-1] @ np.tanh(activations[-1], out=activations[-1])
@@ -145,12 +138,10 @@ class Network:
         self, theta: Array, states: Array, tiles: Tiles
     ) -> Iterator[tuple[slice, list[Array], list[Array]]]:
         """Yield a few tiles at a time, with their layers and their activations."""
-        tiled, units = tiles.cut(states), max(self.inputs, self.outputs, *self.hidden)
+        units = max(self.inputs, self.outputs, *self.hidden)
         stride = max(CACHE_FLOATS // (units * tiles.steps.shape[1]), 1)
         theta = np.ascontiguousarray(theta)
         for at in range(0, len(tiles.runs), stride):
             some = slice(at, at + stride)
             layers = self.layers(theta[tiles.runs[some]])
-            inputs = self.blank(tiles.steps[some].shape, theta.dtype)
-            self.encode(tiled[some], inputs, discrete=states.ndim == 1)
-            yield some, layers, self.forward(layers, inputs)
+            yield some, layers, self.forward(layers, states.take(tiles.steps[some], axis=0))

@@ -8,43 +8,26 @@ from numpy.typing import ArrayLike
 from pgcourse._support import require
 from pgcourse._support.arrays import Array, segment_sums
 from pgcourse.episodes import Steps
-from pgcourse.policies.base import Actor, Policy, log_softmax, read_column, softmax
+from pgcourse.policies.base import Actor, Policy, log_softmax, softmax
 from pgcourse.policies.networks import Hidden, Network, Tiles
-from pgcourse.problems.environments import Problem, Space
+from pgcourse.problems.environments import Space
 
 
 class NetworkPolicy(Policy):
     """What the two network policies share."""
 
-    network: Network
+    def __init__(self, inputs: int, hidden: Hidden, action_space: Space) -> None:
+        self.network = Network(inputs, hidden, action_space.size)
+        self.state_space, self.action_space = Space(self.network.inputs, False), action_space
+        self.size = self.network.size
 
-    def check(self, problem: Problem) -> None:
-        super().check(problem)
-        if problem.state_space.size != self.network.inputs:
-            raise ValueError(
-                f"policy has inputs={self.network.inputs}, "
-                f"but the problem's state is {problem.state_space}"
-            )
-
-    def read_states(self, states: Array) -> Array:
-        discrete = states.ndim == 1 and self.network.inputs > 1
-        return read_column("states", states, Space(self.network.inputs, discrete))
-
-    def outputs(self, theta: ArrayLike, states: ArrayLike) -> Array:
-        """Return the network's outputs, (M, actions), for one theta and a list of M states."""
-        states, inputs = np.atleast_1d(states), self.network.inputs
-        if inputs > 1 and states.shape == (inputs,) and states.dtype.kind == "f":
-            raise ValueError("states is one vector; expected a list of states, such as [state]")
-        states = self.read_states(require.numbers("states", states))
-        return self.network.predict(self.per_run(theta, 1), states, np.array([len(states)]))
+    def initial(self, runs: int, rng: np.random.Generator) -> Array:
+        return self.network.initial(runs, rng)
 
     def _evaluator(self, theta: Array, tiles: Tiles) -> Callable[[Array], Array]:
         """Return states -> outputs (tiles, actions, width), with the weights laid out once."""
-        network, inputs = self.network, self.network.blank(tiles.steps.shape, self.training_dtype)
-        layers = network.layers(theta[tiles.runs].astype(self.training_dtype, order="C"))
-        return lambda states: network.forward(
-            layers, network.encode(tiles.cut(states), inputs, states.ndim == 1)
-        )[-1]
+        layers = self.network.layers(theta[tiles.runs].astype(self.training_dtype, order="C"))
+        return lambda states: self.network.forward(layers, states.take(tiles.steps, axis=0))[-1]
 
     def __repr__(self) -> str:
         units = self.network.inputs, *self.network.hidden, self.network.outputs
@@ -57,16 +40,15 @@ class MLPPolicy(NetworkPolicy):
     training_dtype = np.float32  # twice as fast, and its rounding is far below the sampling noise
 
     def __init__(self, inputs: int, hidden: Hidden = (32,), actions: int = 2) -> None:
-        self.action_space = Space(require.count("actions", actions), discrete=True)
-        self.network = Network(inputs, hidden, self.action_space.size)
-        self.size = self.network.size
+        super().__init__(inputs, hidden, Space(require.count("actions", actions), discrete=True))
 
     def probabilities(self, theta: ArrayLike, states: ArrayLike) -> Array:
         """Return pi(a | s) for a list of M states, (M, actions)."""
-        return softmax(self.outputs(theta, states))
-
-    def initial(self, runs: int, rng: np.random.Generator) -> Array:
-        return self.network.initial(runs, rng)
+        states, inputs = np.atleast_1d(states), self.network.inputs
+        if inputs > 1 and states.shape == (inputs,) and states.dtype.kind == "f":
+            raise ValueError("states is one vector; expected a list of states, such as [state]")
+        states, theta = self.read_states(require.numbers("states", states)), self.per_run(theta, 1)
+        return softmax(self.network.predict(theta, states, np.array([len(states)])))
 
     def step_log_probs(self, theta: Array, steps: Steps) -> Array:
         preferences = self.network.predict(theta, steps.states, steps.counts).T.copy()
@@ -97,9 +79,8 @@ class GaussianPolicy(NetworkPolicy):
     def __init__(
         self, inputs: int, hidden: Hidden = (), actions: int = 1, std: float = 1.0
     ) -> None:
-        self.action_space = Space(require.count("actions", actions), discrete=False)
-        self.network = Network(inputs, hidden, self.action_space.size)
-        self.size = self.network.size + self.action_space.size
+        super().__init__(inputs, hidden, Space(require.count("actions", actions), discrete=False))
+        self.size += self.action_space.size
         self.std = require.number("std", std, 1e-12)
 
     def initial(self, runs: int, rng: np.random.Generator) -> Array:

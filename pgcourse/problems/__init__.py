@@ -1,18 +1,9 @@
 """MDPs, simulated environments, Gymnasium, and the course's stock problems."""
 
 from pgcourse.problems.simulated import CartPole, LinearQuadratic, cartpole, linear_quadratic
-from pgcourse.problems.stock import (
-    MOVES,
-    bandit,
-    corridor,
-    gridworld,
-    histories,
-    random_mdp,
-    sequence,
-)
+from pgcourse.problems.stock import bandit, corridor, gridworld, histories, random_mdp, sequence
 
 __all__ = [
-    "MOVES",
     "CartPole",
     "LinearQuadratic",
     "bandit",

@@ -40,7 +40,6 @@ class Environment(Problem, ABC):
     """
 
     capacity = 4096  # the most episodes to advance at once
-    trusted = False  # True in our own classes, whose answers need no checks
 
     @abstractmethod
     def reset(self, n: int, rng: np.random.Generator) -> Array:
@@ -52,6 +51,3 @@ class Environment(Problem, ABC):
 
     def keep(self, unfinished: Array) -> None:
         """Hear which episodes go on. Cut any per-episode array of your own to array[unfinished]."""
-
-    def name_the_cause(self, error: Exception) -> None:
-        """Hear that `reset` or `step` failed, and raise a clearer error if the cause is known."""

@@ -14,7 +14,6 @@ class CartPole(Environment):
     are those of Gymnasium's CartPole-v1, after Barto, Sutton and Anderson (1983).
     """
 
-    trusted = True
     state_space, action_space = Space(4, discrete=False), Space(2, discrete=True)
     gravity, force, cart_mass, pole_mass, half_length, dt = 9.8, 10.0, 1.0, 0.1, 0.5, 0.02
     max_position, max_angle = 2.4, np.deg2rad(12)
@@ -47,7 +46,6 @@ class LinearQuadratic(Environment):
     equation, so that one rule, u = `optimal_gain` * x, is the best at every step.
     """
 
-    trusted = True
     state_space = action_space = Space(1, discrete=False)
     horizon: int
 

@@ -11,7 +11,6 @@ from pgcourse._support.arrays import frozen, require_room
 from pgcourse._support.require import Seed
 from pgcourse.problems.mdp import MDP
 
-MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 MOST_HISTORIES = 100_000
 
 
@@ -48,6 +47,7 @@ def gridworld(gamma: float = 0.9, horizon: int | None = None) -> MDP:
     to (2, 3) for 5. Walking into a wall costs 1. It has no terminal state.
     """
     jumps = {(0, 1): (4, 1, 10), (0, 3): (2, 3, 5)}
+    moves = (-1, 0), (0, 1), (1, 0), (0, -1)
 
     def move(row: int, column: int, down: int, right: int) -> list[tuple[int, int, int, bool]]:
         inside = 0 <= row + down < 5 and 0 <= column + right < 5
@@ -55,9 +55,7 @@ def gridworld(gamma: float = 0.9, horizon: int | None = None) -> MDP:
         row, column, reward = jumps.get((row, column), walk)
         return [(1, 5 * row + column, reward, False)]
 
-    table = [
-        [move(*cell, *step) for step in MOVES.values()] for cell in product(range(5), range(5))
-    ]
+    table = [[move(row, column, *step) for step in moves] for row, column in np.ndindex(5, 5)]
     return MDP.from_outcomes(table, np.full(25, 1 / 25), gamma, horizon)
 
 

@@ -15,108 +15,113 @@ be carried past its end, and those steps (the dots) are thrown away:
     lengths      6, 2, 5
 """
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from pgcourse._support.arrays import Array, ranges, require_room
+from pgcourse._support.arrays import Array, require_room
+from pgcourse.episodes import Episodes, Origin
+from pgcourse.problems.environments import TRUNCATED, Problem
+from pgcourse.problems.mdp import MDP
+from pgcourse.sampling.lookup import LookupStepper
+from pgcourse.sampling.simulation import SimulationStepper
 
 TOO_LARGE = "Ask for fewer episodes at a time, or shorten them with a horizon or max_steps"
 
+Listener = Callable[[int], object]  # hears, now and then, how many more episodes are over
+
 
 class Block(NamedTuple):
-    """Some steps of n episodes."""
+    """Some steps, from time t on, of the n episodes numbered `ids`."""
 
-    records: dict[str, Array]  # each (n, width, ...)
+    ids: Array
+    t: int
+    records: dict[str, Array]  # each (width, n, ...)
     width: int
     used: Array  # (n,): how many of the steps were live
     final_states: Array  # (n, ...): where each episode's last live step led
     ended: Array  # (n,): 0, TERMINATED or TRUNCATED
 
 
-class Stepper(Protocol):
-    """What advances the episodes of one kind of problem."""
+@dataclass
+class Sampler:
+    """Called with theta (runs, D), plays a batch of episodes for each run.
 
-    capacity: int  # the most episodes at once
-    overhead: int  # a block's fixed cost, in steps
-    longest: int  # the most steps in a block
-    step_numbers: int  # in one step's state, action and reward
+    The stepper holds up to `capacity` episodes at once. Its blocks have up to `longest` steps,
+    and setting one up costs as much as `overhead` steps. A step holds `numbers` numbers.
+    """
 
-    def reset(self, n: int) -> tuple[Array, Array]:
-        """Return n start states, and which of them are terminal."""
+    problem: Problem
+    stepper: LookupStepper | SimulationStepper
+    shape: tuple[int, int]  # (runs, episodes in each)
+    run: Array  # the run that each episode belongs to
+    gamma: float
+    limit: int  # the most steps in an episode
+    capped: int = 0  # episodes cut short by `limit`, over all batches
 
-    def play(self, run: Array, states: Array, t: int, steps: int) -> Block:
-        """Take up to `steps` steps from `states` at time t. Episode i belongs to run[i]."""
+    def __call__(self, theta: Array, finished: Listener = lambda n: None) -> Episodes:
+        origin = Origin(self.problem, self.stepper.policy, theta, self.stepper.use(theta))
+        blocks, n = list(self._play(finished)), len(self.run)
+        lengths, ended = np.zeros(n, np.intp), np.zeros(n, np.int8)
+        some = blocks[0].final_states
+        final_states = np.empty((n, *some.shape[1:]), some.dtype)
+        for block in blocks:
+            lengths[block.ids] = block.t + block.used
+            final_states[block.ids], ended[block.ids] = block.final_states, block.ended
+        if self.limit != self.problem.horizon:  # a horizon terminates; any other limit truncates
+            self.capped += int(np.count_nonzero(ended == 0))
+            ended[ended == 0] = TRUNCATED
+        lengths, truncated = lengths.reshape(self.shape), ended.reshape(self.shape) == TRUNCATED
+        final_states = final_states.reshape(self.shape + final_states.shape[1:])
+        columns = _live_steps(blocks, lengths.ravel())
+        if isinstance(self.stepper, LookupStepper):
+            columns = self.stepper.look_up(columns["outcomes"], lengths.sum(axis=1))
+        return Episodes.from_steps(columns, lengths, final_states, truncated, self.gamma, origin)
 
-    def keep(self, unfinished: Array) -> None:
-        """Hear which episodes go on to the next block."""
+    def _play(self, finished: Listener) -> Iterator[Block]:
+        """Play every episode to its end or the limit, as many at once as the stepper holds."""
+        stepper, n = self.stepper, len(self.run)
+        held = n  # steps, live or not; an episode costs one more
+        for first in range(0, n, stepper.capacity):
+            ids = np.arange(first, min(first + stepper.capacity, n))
+            states, t = stepper.reset(len(ids)), 0
+            while ids.size and t < self.limit:
+                # Longer blocks cost less to set up, and waste more on episodes that end in them.
+                width = max(stepper.overhead // len(ids), 4 + t // 4)
+                width = min(width, stepper.longest, self.limit - t)
+                require_room("this batch", (held + width * len(ids), stepper.numbers), TOO_LARGE)
+                block = self._block(ids, states, t, width)
+                yield block
+                going, held = block.ended == 0, held + block.width * len(ids)
+                stepper.keep(going)
+                ids, states, t = ids[going], block.final_states[going], t + block.width
+                finished(len(going) - len(ids))
+            finished(len(ids))
 
-
-class Batch:
-    """Plays episode i for run[i], until it ends or has `limit` steps."""
-
-    def __init__(
-        self, stepper: Stepper, run: Array, limit: int, finished: Callable[[int], object]
-    ) -> None:
-        self.stepper, self.run, self.limit, self.finished = stepper, run, limit, finished
-        n, wave = len(run), stepper.capacity
-        self.lengths, self.ended = np.zeros(n, np.intp), np.zeros(n, np.int8)
-        self.blocks: list[tuple[Array, Block]] = []  # each with the episodes that it holds
-        self.held = 0  # steps, live or not
-        waves = (np.arange(at, min(at + wave, n)) for at in range(0, n, wave))
-        self.final_states = np.concatenate([self._play(ids) for ids in waves])
-
-    def _play(self, ids: Array) -> Array:
-        """Play as many episodes as the stepper holds, and return their final states."""
-        stepper = self.stepper
-        states, over = stepper.reset(len(ids))
-        final_states, first, t = states.copy(), ids[0], 0
-        while ids.size and t < self.limit:
-            # Longer blocks cost less to set up, and waste more on episodes that end inside them.
-            steps = max(stepper.overhead // len(ids), 4 + t // 4)
-            steps = min(steps, stepper.longest, self.limit - t)
-            rows = len(self.run) + self.held + steps * len(ids)  # an episode costs a step more
-            require_room("this batch", (rows, stepper.step_numbers), TOO_LARGE)
-            block = stepper.play(self.run[ids], states, t, steps)
-            if t == 0 and over.any():  # episodes that began in a terminal state
-                block.final_states[over], block.used[over] = states[over], 0
-            self.blocks.append((ids, block))
-            self.held += block.width * len(ids)
-            self.lengths[ids], self.ended[ids] = t + block.used, block.ended
-            final_states[ids - first] = block.final_states
-            going = block.ended == 0
-            stepper.keep(going)
-            ids, states, t = ids[going], block.final_states[going], t + block.width
-            self.finished(len(going) - len(ids))
-        self.finished(len(ids))
-        return final_states
-
-    def live_steps(self) -> dict[str, Array]:
-        """Return each record's live steps, episode after episode, and let go of the blocks."""
-        live, blocks = self._live_places(), [block for _, block in self.blocks]
-        columns = {}
-        for name, example in list(blocks[0].records.items()):
-            rows = [block.records.pop(name).reshape(-1, *example.shape[2:]) for block in blocks]
-            joined = np.concatenate(rows)
-            columns[name] = joined if live is None else joined.take(live, axis=0)
-        return columns
-
-    def _live_places(self) -> Array | None:
-        """Lay every block's rows end to end, and say where the live steps stand in that line."""
-        if len(self.blocks) == 1 and self.lengths.sum() == self.held:
-            return None  # all are live, and in order
-        episode_of_row = np.concatenate([ids for ids, _ in self.blocks])
-        live_in_row = np.concatenate([block.used for _, block in self.blocks])
-        widths = [np.full(len(ids), block.width) for ids, block in self.blocks]
-        width_of_row = np.concatenate(widths)
-        start_of_row = width_of_row.cumsum() - width_of_row
-        by_episode = episode_of_row.argsort(kind="stable")  # stable, so time stays in order
-        return ranges(start_of_row[by_episode], live_in_row[by_episode])
+    def _block(self, ids: Array, states: Array, t: int, width: int) -> Block:
+        """Take up to `width` steps from `states` at time t, and find each episode's last."""
+        records, next_states, endings = self.stepper.play(self.run[ids], states, t, width)
+        stops = endings != 0
+        stops[-1] = True
+        last, each = stops.argmax(axis=0), np.arange(len(ids))
+        used, final_states = last + 1, next_states[last, each]
+        if t == 0 and isinstance(self.problem, MDP) and self.problem.terminal:
+            used[self.problem.is_terminal[states]] = 0  # these were over before they began
+        return Block(ids, t, records, len(stops), used, final_states, endings[last, each])
 
 
-def last_live_steps(ended: Array) -> Array:
-    """Return the step at which each episode first ended, or else the last, for (steps, n)."""
-    stops = ended != 0
-    stops[-1] = True
-    return stops.argmax(axis=0)
+def _live_steps(blocks: list[Block], lengths: Array) -> dict[str, Array]:
+    """Return each record's live steps, episode after episode."""
+    records = blocks[0].records.items()
+    if len(blocks) == blocks[0].width == 1 and lengths.all():  # one step each, as in a bandit
+        return {name: record[0] for name, record in records}
+    starts, spare = lengths.cumsum() - lengths, lengths.sum()  # the dots all go to one spare row
+    columns = {name: np.empty((spare + 1, *x.shape[2:]), x.dtype) for name, x in records}
+    for block in blocks:
+        k = np.arange(block.width)[:, None]
+        rows = np.where(k < block.used, starts[block.ids] + block.t + k, spare)
+        for name, record in block.records.items():
+            columns[name][rows] = record
+    return {name: column[:spare] for name, column in columns.items()}

@@ -16,6 +16,7 @@ class Guarded(Environment):
 
     def __init__(self, env: Environment) -> None:
         self.env, self.name, self.capacity = env, type(env).__name__, env.capacity
+        self.state_space, self.action_space = env.state_space, env.action_space
         self.lacks_keep = type(env).keep is Environment.keep
 
     def reset(self, n: int, rng: np.random.Generator) -> Array:
@@ -25,13 +26,20 @@ class Guarded(Environment):
         return self._states("reset", states, 0)
 
     def step(self, states: Array, actions: Array, t: int, rng: np.random.Generator) -> Answer:
-        answer = self.env.step(states.copy(), actions.copy(), t, rng)
-        if not isinstance(answer, tuple | list) or len(answer) != 3:
-            raise ValueError(f"{self.name}.step must return three things: states, rewards, ended")
-        rewards, ended = self._each("rewards", answer[1]), self._each("ended", answer[2])
-        ended = require.indices(f"{self.name}.step's ended", ended, TRUNCATED + 1)
-        self.over |= ended != 0
-        return self._states("step", answer[0], states), rewards, ended
+        try:
+            answer = self.env.step(states.copy(), actions.copy(), t, rng)
+            if not isinstance(answer, tuple | list) or len(answer) != 3:
+                raise ValueError(f"{self.name}.step must return (states, rewards, ended)")
+            rewards, ended = self._each("rewards", answer[1]), self._each("ended", answer[2])
+            ended = require.indices(f"{self.name}.step's ended", ended, TRUNCATED + 1)
+            self.over |= ended != 0
+            return self._states("step", answer[0], states), rewards, ended
+        except Exception as error:
+            # After episodes were dropped, an error that quotes their number shows an uncut array.
+            quoted = re.search(rf"\b({self.n}|size {len(states)})\b", str(error))
+            if self.lacks_keep and len(states) < self.n and quoted:
+                raise self._needs_keep("an array") from error
+            raise
 
     def keep(self, unfinished: Array) -> None:
         self.over = self.over[unfinished]
@@ -42,13 +50,6 @@ class Guarded(Environment):
                 moves = [(new, old) for new, old in enumerate(unfinished.nonzero()[0]) if new < old]
                 if not all(np.array_equal(rows[new], rows[old]) for new, old in moves):
                     raise self._needs_keep(f"self.{name}")
-
-    def name_the_cause(self, error: Exception) -> None:
-        """After episodes were dropped, an error that quotes their number shows an uncut array."""
-        left = len(self.over)
-        quoted = re.search(rf"\b({self.n}|size {left})\b", str(error))
-        if self.lacks_keep and left < self.n and quoted:
-            raise self._needs_keep("an array") from error
 
     def _needs_keep(self, what: str) -> ValueError:
         return ValueError(

@@ -5,7 +5,7 @@ import numpy as np
 from pgcourse._support.arrays import Array, require_room
 from pgcourse.policies.base import Policy
 from pgcourse.problems.mdp import MDP
-from pgcourse.sampling.blocks import Block, last_live_steps
+from pgcourse.sampling.simulation import Played
 
 FEW = 256  # below this many episodes * states, NumPy's cost a call outweighs the work it does
 
@@ -45,7 +45,7 @@ class LookupStepper:
         situation (S, runs)  --policy-->  choice (A, S, runs)  --chance-->  outcome (K, A, S)
     """
 
-    capacity, overhead, longest, step_numbers = 2**15, 2**12, 96, 3
+    capacity, overhead, longest, numbers = 2**15, 2**12, 96, 3
 
     def __init__(self, mdp: MDP, policy: Policy, runs: int, rng: np.random.Generator) -> None:
         self.mdp, self.policy, self.runs, self.rng = mdp, policy, runs, rng
@@ -64,23 +64,18 @@ class LookupStepper:
         self.choice = Categoricals(table.reshape(self.mdp.n_actions, -1))
         return table
 
-    def reset(self, n: int) -> tuple[Array, Array]:
-        states = np.zeros(n, np.intp)
-        if self.start.is_random:
-            states = self.start.draw(states, self.rng.random(n))
-        return states, self.mdp.is_terminal[states]
+    def reset(self, n: int) -> Array:
+        first = np.zeros(n, np.intp)
+        return self.start.draw(first, self.rng.random(n)) if self.start.is_random else first
 
     def keep(self, unfinished: Array) -> None:
         pass
 
-    def play(self, run: Array, states: Array, t: int, steps: int) -> Block:
+    def play(self, run: Array, states: Array, t: int, steps: int) -> Played:
         draws = self.rng.random((steps, 2 if self.chance.is_random else 1, len(run)))
         few = len(run) * self.mdp.n_states <= FEW and steps > 4
         outcomes = (self._all_at_once if few else self._one_by_one)(run, states, draws)
-        last = last_live_steps(self.ends[outcomes])
-        final = outcomes[last, np.arange(len(run))]
-        records = {"outcomes": outcomes.T}
-        return Block(records, steps, last + 1, self.next_state[final], self.ends[final])
+        return {"outcomes": outcomes}, self.next_state[outcomes], self.ends[outcomes]
 
     def _outcomes(self, situations: Array, first: Array, second: Array) -> Array:
         """Draw an action with the first uniform numbers, and what follows with the second."""
@@ -106,11 +101,10 @@ class LookupStepper:
             path.append(onward[path[-1]])
         return outcomes.take(np.array(path))
 
-    def columns(self, records: dict[str, Array], counts: Array) -> dict[str, Array]:
-        """Turn the live steps' records, counts[r] of them from run r, into Episodes' columns."""
-        outcomes, mdp = records["outcomes"], self.mdp
+    def look_up(self, outcomes: Array, counts: Array) -> dict[str, Array]:
+        """Turn the live steps' outcomes, counts[r] of them from run r, into Episodes' columns."""
         states, actions = self.state[outcomes], self.action[outcomes]
-        rewards = self.reward[outcomes]
+        rewards, mdp = self.reward[outcomes], self.mdp
         if mdp.run_rewards is not None:
             rows = np.arange(self.runs).repeat(counts) * mdp.n_states + states
             rewards += mdp.run_rewards.take(rows * mdp.n_actions + actions)

@@ -1,24 +1,23 @@
 """Sample episodes, for one run or many side by side."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pgcourse._support import require
-from pgcourse._support.arrays import Array, require_room
+from pgcourse._support.arrays import require_room
 from pgcourse._support.progress import progress_bar
 from pgcourse._support.require import Seed
-from pgcourse.episodes import Episodes, Origin
+from pgcourse.episodes import Episodes
 from pgcourse.policies.base import Policy, require_policy
 from pgcourse.problems import gym
-from pgcourse.problems.environments import TRUNCATED, Environment, Problem
 from pgcourse.problems.mdp import MDP
-from pgcourse.sampling.blocks import TOO_LARGE, Batch
+from pgcourse.problems.simulated import CartPole, LinearQuadratic
+from pgcourse.sampling.blocks import TOO_LARGE, Sampler
+from pgcourse.sampling.guard import Guarded
 from pgcourse.sampling.lookup import LookupStepper
 from pgcourse.sampling.simulation import SimulationStepper
 
@@ -69,7 +68,7 @@ def sampler(
     rng: np.random.Generator,
     max_steps: int | None,
     gamma: float | None,
-) -> Iterator["Sampler"]:
+) -> Iterator[Sampler]:
     """Open the environment and yield a Sampler. Afterwards, warn once if the default cap bit."""
     require_room("this batch", (runs, episodes, 6), TOO_LARGE)  # at one step an episode
     require_room("theta and its updates", (runs, policy.size, 5), "Use fewer runs at a time")
@@ -82,13 +81,13 @@ def sampler(
         if max_steps is not None:
             cap = require.count("max_steps", max_steps)
             limit = min(cap, problem.horizon or cap)
-        stepper = (
-            SimulationStepper(problem, policy, rng)
-            if isinstance(problem, Environment)
-            else LookupStepper(cast(MDP, problem), policy, runs, rng)
-        )
+        if isinstance(problem, MDP):
+            stepper: LookupStepper | SimulationStepper = LookupStepper(problem, policy, runs, rng)
+        else:
+            ours = problem is not env or type(env) in (CartPole, LinearQuadratic)
+            stepper = SimulationStepper(problem if ours else Guarded(problem), policy, rng)
         run = np.arange(runs).repeat(episodes)
-        sample = Sampler(problem, policy, stepper, (runs, episodes), run, gamma, limit)
+        sample = Sampler(problem, stepper, (runs, episodes), run, gamma, limit)
         yield sample
     if sample.capped and max_steps is None:
         warnings.warn(
@@ -96,37 +95,4 @@ def sampler(
             "returns are incomplete. Give the problem a horizon, or choose the cap with max_steps",
             TruncationWarning,
             stacklevel=4,
-        )
-
-
-@dataclass
-class Sampler:
-    """Called with theta (runs, D), plays a batch of episodes for each run."""
-
-    problem: Problem
-    policy: Policy
-    stepper: LookupStepper | SimulationStepper
-    shape: tuple[int, int]  # (runs, episodes in each)
-    run: Array  # the run that each episode belongs to
-    gamma: float
-    limit: int  # the most steps in an episode
-    capped: int = 0  # episodes cut short by `limit`, over all batches
-
-    def __call__(
-        self, theta: Array, finished: Callable[[int], object] = lambda n: None
-    ) -> Episodes:
-        """`finished` hears, now and then, how many more episodes are over."""
-        table = self.stepper.use(theta)
-        batch = Batch(self.stepper, self.run, self.limit, finished)
-        if self.limit != self.problem.horizon:  # a horizon terminates; any other limit truncates
-            self.capped += int(np.count_nonzero(batch.ended == 0))
-            batch.ended[batch.ended == 0] = TRUNCATED
-        lengths = batch.lengths.reshape(self.shape)
-        return Episodes.from_steps(
-            self.stepper.columns(batch.live_steps(), lengths.sum(axis=1)),
-            lengths,
-            batch.final_states.reshape(self.shape + batch.final_states.shape[1:]),
-            (batch.ended == TRUNCATED).reshape(self.shape),
-            self.gamma,
-            Origin(self.problem, self.policy, theta, table),
         )

@@ -201,6 +201,23 @@ def test_a_reset_without_options_fails_only_under_a_wrapper():
         play(wrappers.TimeLimit(env, 5))
 
 
+def test_an_unrelated_error_is_not_blamed_on_the_old_api():
+    class PassOn(gymnasium.Wrapper):
+        def reset(self, **keywords):
+            return self.env.reset(**keywords)
+
+    env = PassOn(type("Old", (Stairs,), dict(reset=lambda self, seed: Stairs.reset(self)))())
+    with pytest.raises(ValueError, match="inputs=3"):
+        play(env, inputs=3)
+
+
+def test_an_error_after_play_began_leaves_the_environment_alone():
+    env = Arms()
+    with pytest.raises(ZeroDivisionError):
+        pg.train(env, pg.MLPPolicy(1, ()), lambda _: 1 / 0, batch_size=3)
+    assert len(env.seeds) == 3
+
+
 def test_a_fault_of_the_environments_own_is_left_as_it_is():
     with pytest.raises(ValueError, match="invalid literal"):
         play(type("Broken", (Arms,), dict(step=lambda self, action: int("x")))())

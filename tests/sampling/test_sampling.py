@@ -193,7 +193,7 @@ def test_your_own_environment_may_answer_with_lists_and_single_numbers():
     [
         (lambda x: (x, x, False), False, r"Drift.step's rewards has shape \(2, 1\)"),
         (lambda x: (x.T, 0, False), False, r"Drift.step's states has shape \(1, 2\)"),
-        (lambda x: (x, 0, False, False, {}), False, "three things"),
+        (lambda x: (x, 0, False, False, {}), False, r"must return \(states, rewards, ended\)"),
         (lambda x: (x, 0, 0.5), False, "ended holds 0.5"),
         (lambda x: (x - 1, 0, False), True, "states holds -1"),
     ],

@@ -4,18 +4,19 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, TypeAlias
 
-from pgcourse.problems.environments import Problem
+from pgcourse.problems.environments import Environment
+from pgcourse.problems.mdp import MDP
 
 if TYPE_CHECKING:
     from gymnasium import Env
     from gymnasium.vector import VectorEnv
 
-Playable: TypeAlias = "Problem | str | Env | VectorEnv | Callable[[], Env]"
+Playable: TypeAlias = "MDP | Environment | str | Env | VectorEnv | Callable[[], Env]"
 
 
-def opened(env: Playable, episodes: int = 1) -> AbstractContextManager[Problem]:
-    """Give `env` as a Problem, ready for batches of that many episodes."""
-    if isinstance(env, Problem):
+def opened(env: Playable, episodes: int = 1) -> AbstractContextManager[MDP | Environment]:
+    """Give `env` as a problem, ready for batches of that many episodes."""
+    if isinstance(env, MDP | Environment):
         return nullcontext(env)
     from pgcourse.problems.gym import opening
 

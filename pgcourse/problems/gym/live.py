@@ -1,33 +1,71 @@
 """Play live Gymnasium environments, each copy for one whole episode from each reset."""
 
 import numpy as np
-from gymnasium import Env
+from gymnasium import Env, spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 
+from pgcourse._support import require
 from pgcourse._support.arrays import Array
-from pgcourse.problems.environments import TERMINATED, TRUNCATED, Answer, Environment
-from pgcourse.problems.gym.inspection import name_the_old_api
-from pgcourse.problems.gym.translation import Translator
+from pgcourse.problems.environments import (
+    TERMINATED,
+    TRUNCATED,
+    Answer,
+    Environment,
+    Problem,
+    Space,
+)
 
 SEEDS = 2**31  # environments hand their seed on to np.random.seed, and to C libraries
+
+
+class Translator(Problem):
+    """Converts between an environment's spaces and ours, which count from 0 and are flat."""
+
+    def __init__(self, observations: spaces.Space, actions: spaces.Space) -> None:
+        self.observations = _supported("observations", observations)
+        self.actions = _supported("actions", actions)
+        self.state_space, self.action_space = (
+            Space(int(spaces.flatdim(x)), isinstance(x, spaces.Discrete))
+            for x in (observations, actions)
+        )
+
+    def to_states(self, observations: Array) -> Array:
+        """Return a new array with a state for each observation."""
+        if isinstance(self.observations, spaces.Discrete):
+            states = observations.astype(int).reshape(len(observations)) - self.observations.start
+            return require.indices(
+                "env's observation, counted from 0,", states, self.state_space.size
+            )
+        return observations.reshape(len(observations), self.state_space.size).astype(float)
+
+    def to_env(self, actions: Array) -> Array:
+        """Return the nearest actions that the environment accepts."""
+        space = self.actions
+        if isinstance(space, spaces.Discrete):
+            return (actions + space.start).astype(space.dtype)
+        actions = actions if np.issubdtype(space.dtype, np.floating) else actions.round()
+        return actions.reshape(-1, *space.shape).clip(space.low, space.high).astype(space.dtype)
+
+
+def _supported(name: str, space: spaces.Space) -> spaces.Discrete | spaces.Box:
+    if isinstance(space, spaces.Discrete | spaces.Box):
+        return space
+    advice = "; gymnasium.wrappers.FlattenObservation makes a Box" * (name == "observations")
+    raise ValueError(f"env's {name} are {space}; expected Discrete or Box{advice}")
 
 
 class Live(Environment):
     """What the two ways of playing share."""
 
+    has_stepped = False
+
     def __init__(self, translator: Translator, capacity: int, envs: list[Env]) -> None:
         self.translator, self.capacity, self.envs = translator, capacity, envs
         self.state_space, self.action_space = translator.state_space, translator.action_space
 
-    def name_the_cause(self, error: Exception) -> None:
-        if self.envs:
-            name_the_old_api(self.envs[0], error)
-
 
 class Copies(Live):
     """Plain environments, one or many. None is stepped past the end of its episode."""
-
-    trusted = True
 
     def __init__(self, envs: list[Env]) -> None:
         translator = Translator(envs[0].observation_space, envs[0].action_space)
@@ -51,6 +89,7 @@ class Copies(Live):
             self.seen[i], rewards[i : i + 1], terminated, truncated, _ = answer
             if terminated or truncated:
                 self.ended[i] = TERMINATED if terminated else TRUNCATED
+        self.has_stepped = True
         return self.translator.to_states(self.seen), rewards, self.ended.copy()
 
     def keep(self, unfinished: Array) -> None:
@@ -64,8 +103,6 @@ class Vector(Live):
     What a copy does after its first episode is thrown away. Taking the first episodes to finish
     instead would favour the short ones.
     """
-
-    trusted = True
 
     def __init__(self, vector: VectorEnv) -> None:
         translator = Translator(vector.single_observation_space, vector.single_action_space)
@@ -95,6 +132,7 @@ class Vector(Live):
                     seen[i] = info["final_obs"][i]
             elif self.mode == AutoresetMode.DISABLED:
                 self.vector.reset(options={"reset_mask": done})
+        self.has_stepped = True
         states = self.translator.to_states(seen.take(self.slots, axis=0))
         return states, rewards[self.slots], self.ended[self.slots]
 

@@ -1,21 +1,21 @@
 """Read an environment's transition table, if it is sure to describe the environment."""
 
 import copy
-from types import SimpleNamespace
+from typing import cast
 
 import gymnasium
 from gymnasium import Env
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit
 
 from pgcourse._support.arrays import Array
-from pgcourse.problems.gym.inspection import layers
+from pgcourse.problems.gym.opening import layers
 from pgcourse.problems.mdp import Table
 
 FOLLOW_THEIR_TABLE = FrozenLakeEnv, CliffWalkingEnv, TaxiEnv
 HARMLESS = OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit
 KNOWN_CODE = [method for x in FOLLOW_THEIR_TABLE + HARMLESS for method in (x.step, x.reset)]
-LONGEST_TIME_LIMIT = 10**6
 
 
 def read_table(env: object, horizon: float | None) -> tuple[Table, Array, float | None]:
@@ -47,12 +47,8 @@ def read_table(env: object, horizon: float | None) -> tuple[Table, Array, float 
 
 
 def _time_limit(wrapper: TimeLimit) -> int:
-    """Count the steps that the wrapper allows. It has no public attribute, and may have no spec."""
+    """A wrapper tells its limit only in its environment's spec, so lend a twin of it one."""
     twin = copy.copy(wrapper)
-    endless = SimpleNamespace(reset=lambda **_: (0, {}), step=lambda _: (0, 0, False, False, {}))
-    twin.env = endless  # type: ignore[assignment]
-    twin.reset()
-    for steps in range(1, LONGEST_TIME_LIMIT + 1):
-        if twin.step(0)[3]:
-            return steps
-    raise ValueError(f"env's time limit is over {LONGEST_TIME_LIMIT:,} steps; pass a horizon")
+    twin.env = Env()
+    twin.env.spec = EnvSpec("Any-v0")
+    return cast(int, cast(EnvSpec, twin.spec).max_episode_steps)
