@@ -201,7 +201,7 @@ def overwrites(rewards, gamma):
         (lambda r, g: reward_to_go(r, g).astype(str), "should be real numbers"),
         (lambda r, g: reward_to_go(r, g) + 1j, "should be real numbers"),
         (lambda r, g: [None] * len(r), "should be real numbers"),
-        (lambda rewards: rewards, "With yours: too many positional arguments"),
+        (lambda rewards: rewards, "takes 1 positional argument but 2 were given"),
         (lambda r, g: sys.exit(3), "SystemExit: 3"),
         (np.array([2.75, 3.5, 3]), "Pass the function itself"),
     ],
@@ -211,6 +211,17 @@ def test_slips_are_explained_without_a_path(answer, words):
     says(result, "incorrect", words)
     assert ".py" not in result.message and "0x" not in result.message
     says(TO_GO.check(reward_to_go), "correct")
+
+
+def test_right_results_from_an_altered_argument_are_not_taken_for_a_slip():
+    assert TO_GO.check(overwrites).mistake == "Alters its input"
+
+
+def test_a_value_that_holds_itself_is_refused():
+    loop = []
+    loop.append(loop)
+    says(TO_GO.check(loop), "incorrect")
+    says(TO_GO.check(lambda r, g: loop), "incorrect")
 
 
 def test_printing_and_warnings_are_contained(capsys, recwarn):
@@ -426,12 +437,13 @@ def test_the_planted_bug_is_named_once_the_starter_is_edited(old, new, status):
     assert result.mistake == ("No outer discount" if status == "incorrect" else None)
 
 
-def test_a_starter_of_an_earlier_release_is_untouched_too():
-    def earlier(episodes):
-        return weights(episodes) / episodes.discounts
-
-    says(MEND.check(earlier), "incorrect", "No outer discount")
-    says(dataclasses.replace(MEND, earlier_starters=[earlier]).check(earlier), "not attempted")
+def test_a_bug_with_no_name_shows_only_its_symptom():
+    task = dataclasses.replace(MEND, bug=without_outer_discount, mistakes=[])
+    result = task.check(lambda e: weights(e) / e.discounts)
+    says(result, "not attempted", "bug is still there", "expected")
+    assert result.mistake is None
+    says(task.check(lambda e: weights(e) * e.discounts), "incorrect")
+    says(task.check(weights), "correct")
 
 
 def test_another_bug_is_not_taken_for_the_planted_one():
@@ -693,27 +705,23 @@ def test_a_changed_argument_is_shown_as_the_learners_function_saw_it():
         **HELP,
     )
     result = exercise.check(in_place)
-    says(result, "incorrect", "changed total", "total = [0.0]\n  value = 3.0", "total = [3.0]")
+    says(result, "incorrect", "It changed memory\n  from [0.0]\n  to   [3.0]")
     assert "values" not in result.message
 
 
-def played(rng):
-    mdp = pg.problems.sequence(sum, 2)
-    yield pg.exact.enumerate_episodes(mdp, pg.SoftmaxPolicy.coin(mdp), [0.0])[0]
-
-
-@pytest.mark.parametrize(
-    ("cases", "field", "shown"),
-    [
-        (lambda rng: [pg.Episodes([[0]], [[0]], [[1]], scores=[[[0.5]]])], "scores", True),
-        (played, "scores", True),
-        (played, "rewards", False),
-    ],
-)
-def test_episodes_are_shown_with_their_scores_if_those_matter(cases, field, shown):
+def test_episodes_that_were_built_with_scores_are_shown_with_them():
     def total(episodes):
-        return abs(getattr(episodes, field)).sum()
+        return episodes.scores.sum()
 
-    exercise = Implement("9.2", "Sum", "easy", 1, answer=total, cases=cases, **HELP)
-    assert exercise.check(total)
-    assert (".scores = " in exercise.check(lambda episodes: -1).evidence) == shown
+    batch = pg.Episodes([[0]], [[0]], [[1]], scores=[[[0.5]]])
+    exercise = Implement("9.2", "Sum", "easy", 1, answer=total, cases=lambda rng: [batch], **HELP)
+    says(exercise.check(lambda episodes: -1), "incorrect", ".scores = [[[0.5]]]")
+
+
+def test_reading_the_scores_of_played_episodes_does_not_alter_them():
+    def played(rng):
+        mdp = pg.problems.sequence(sum, 2)
+        yield pg.exact.enumerate_episodes(mdp, pg.SoftmaxPolicy.coin(mdp), [0.0])[0]
+
+    exercise = Implement("9.3", "Zero", "easy", 1, answer=lambda e: 0, cases=played, **HELP)
+    says(exercise.check(lambda e: 0 * e.scores.sum() * e.log_probs.sum()), "correct")

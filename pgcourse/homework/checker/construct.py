@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from pgcourse.homework.checker.feedback import Result
 from pgcourse.homework.checker.starters import placeholder
 from pgcourse.homework.checker.task import Task
-from pgcourse.homework.checker.values import Rejected, parts
+from pgcourse.homework.checker.values import Rejected, leaves
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -18,18 +17,15 @@ class Construct(Task):
 
     kind = "construct"
 
-    validate: Callable[[Any], tuple[bool | np.bool_, str]]
+    validate: Callable[..., tuple[bool | np.bool_, str]]
 
     def _judge(self, answer: object) -> Result:
-        if any(placeholder(part) for part in parts(answer)):
+        if any(map(placeholder, leaves(answer))):
             return self._not_attempted()
         if answer is None:
             raise Rejected("Your answer is None. Did a function forget to return its result?")
         # NaN makes every comparison false, so it could slip past a validator's tests.
-        if any(isinstance(x, float | np.floating) and not np.isfinite(x) for x in parts(answer)):
+        if any(isinstance(x, float | np.floating) and not np.isfinite(x) for x in leaves(answer)):
             raise Rejected("Your answer should be finite, but holds NaN or infinity.")
-        try:
-            valid, account = self.validate(answer)
-        except NotImplementedError:
-            return self._not_attempted()
+        valid, account = self.validate(answer)
         return Result(self.id, "correct" if valid else "incorrect", account)

@@ -7,9 +7,8 @@ import numpy as np
 import sympy as sp
 
 from pgcourse._support.digits import digits_apart
-from pgcourse._support.quoting import shorten
 from pgcourse.homework.checker.feedback import Result
-from pgcourse.homework.checker.slips import slip_in_formulas
+from pgcourse.homework.checker.slips import slips_in_formulas
 from pgcourse.homework.checker.task import Task
 from pgcourse.homework.checker.values import Rejected, describe, refuse_a_comma
 from pgcourse.proofs import Comparison, compare
@@ -24,30 +23,27 @@ class Derive(Task):
     symbols: Sequence[sp.Symbol] = ()
 
     def _judge(self, answer: object) -> Result:
-        ours, given = self._read(self.reference), _entries(answer)
-        if ours.ndim == 0:
+        wanted, given = _entries(self.reference), _entries(answer)
+        if wanted.ndim == 0:
             refuse_a_comma(answer)
-        if given.shape != ours.shape:
-            raise Rejected(f"Your answer should be {_form(ours)}, but is {_form(given)}.")
-        theirs = self._read(given)
-        found = {index: compare(theirs[index], ours[index]) for index in np.ndindex(ours.shape)}
-        for index, comparison in found.items():
-            if not comparison.agrees:
+        if given.shape != wanted.shape:
+            raise Rejected(f"Your answer should be {_form(wanted)}, but is {_form(given)}.")
+        ours, theirs = [self._read(x) for x in wanted.flat], [self._read(x) for x in given.flat]
+        comparisons = list(map(compare, theirs, ours))
+        for i, index in enumerate(np.ndindex(wanted.shape)):
+            if not comparisons[i].agrees:
                 subject = f"Entry {list(index)} of your formula" if index else "Your formula"
-                verdict, evidence = _account(theirs[index], ours[index], comparison)
-                known = (m for m in self.mistakes if _agree(theirs, self._read(m.answer)))
-                mistake = next(known, None) or slip_in_formulas([*theirs.flat], [*ours.flat])
+                verdict, evidence = _account(theirs[i], ours[i], comparisons[i])
+                known = [*self.mistakes, *slips_in_formulas(ours)]
+                mistake = next((m for m in known if _agree(theirs, _entries(m.answer))), None)
                 return self._incorrect(f"{subject} {verdict}", evidence, mistake)
-        if all(comparison.verdict == "equal" for comparison in found.values()):
+        if all(comparison.verdict == "equal" for comparison in comparisons):
             return Result(self.id, "correct", "Your formula is equivalent to the right one.")
         summary = "Your formula agrees with ours at every point tried, though it is not proved."
         return Result(self.id, "correct", summary)
 
-    def _read(self, answer: object) -> np.ndarray:
-        """Return an array of expressions in our symbols."""
-        return np.vectorize(self._expression, otypes=[object])(_entries(answer))
-
-    def _expression(self, entry: object) -> sp.Expr:
+    def _read(self, entry: object) -> sp.Expr:
+        """Return an expression in our symbols."""
         ours = {str(symbol): symbol for symbol in self.symbols}
         try:
             formula = sp.sympify(entry, locals=dict(ours), strict=not isinstance(entry, str))
@@ -67,13 +63,12 @@ class Derive(Task):
         return formula.xreplace({s: ours[str(s)] for s in used if ours[str(s)].is_Symbol})
 
     def _statement(self) -> str:
-        formula = self.reference
-        formula = sp.Matrix(formula) if isinstance(formula, list | tuple) else formula
-        return f"$${sp.latex(formula)}$$"
+        listed = isinstance(self.reference, list | tuple)
+        return f"$${sp.latex(sp.Matrix(self.reference) if listed else self.reference)}$$"
 
 
 def _entries(answer: object) -> np.ndarray:
-    """Return an answer as a new array, in which a column or a row is a vector."""
+    """Return an answer as an array, in which a column or a row is a vector."""
     if isinstance(answer, sp.MatrixBase | sp.NDimArray):
         answer = answer.tolist()
     return np.array(answer, dtype=object).squeeze()
@@ -84,7 +79,7 @@ def _account(theirs: sp.Expr, ours: sp.Expr, comparison: Comparison) -> tuple[st
     if comparison.verdict == "undecided":
         return "could be neither confirmed nor refuted. Try a simpler form.", ""
     got, expected = float(comparison.left), float(comparison.right)
-    verdict, rows = "gives the wrong value.", [f"yours:    {shorten(str(theirs), 300)}"]
+    verdict, rows = "gives the wrong value.", [f"yours:    {describe(theirs)}"]
     if theirs.has(sp.Float) and abs(got - expected) < abs(expected) / 50:
         verdict += " If you rounded a number, give it exactly, as in 1 / 7 or sp.sqrt(3)."
     if ours.free_symbols:  # Otherwise the expected value would be the whole answer.
@@ -96,10 +91,8 @@ def _account(theirs: sp.Expr, ours: sp.Expr, comparison: Comparison) -> tuple[st
     return verdict, "\n".join(rows)
 
 
-def _agree(theirs: np.ndarray, ours: np.ndarray) -> bool:
-    return theirs.shape == ours.shape and all(
-        c.agrees for c in map(compare, theirs.flat, ours.flat)
-    )
+def _agree(theirs: list[sp.Expr], known: np.ndarray) -> bool:
+    return len(theirs) == known.size and all(c.agrees for c in map(compare, theirs, known.flat))
 
 
 def _form(entries: np.ndarray) -> str:

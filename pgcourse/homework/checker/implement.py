@@ -1,27 +1,22 @@
 """Exercises whose answer is a function, judged by what it does on generated inputs."""
 
-from collections.abc import Callable, Iterable, Sequence
+import copy
+import inspect
+import itertools
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial, wraps
 
 import numpy as np
 
-from pgcourse._support.quoting import explain
+from pgcourse._support.quoting import PRINT_LIMIT, explain, quietly, shorten
 from pgcourse.episodes import Episodes
+from pgcourse.homework.checker import values
 from pgcourse.homework.checker.feedback import Result
-from pgcourse.homework.checker.running import Outcome, argument_names, listed, run
 from pgcourse.homework.checker.slips import slip_in_numbers
-from pgcourse.homework.checker.starters import placeholder, same_code
+from pgcourse.homework.checker.starters import placeholder, words
 from pgcourse.homework.checker.task import Mistake, Task
-from pgcourse.homework.checker.values import (
-    Rejected,
-    conform,
-    contents,
-    describe,
-    flatten,
-    labelled,
-    numbers,
-)
+from pgcourse.homework.checker.values import Rejected, describe, labelled, numbers
 
 _ALTERS_ITS_INPUT = Mistake(
     "Alters its input",
@@ -43,6 +38,16 @@ def live_weights(estimator: Callable, episodes: Episodes, *rest: object) -> np.n
     return np.where(episodes.alive, weights, 0.0)
 
 
+@dataclass
+class Outcome:
+    """What a function did on one case."""
+
+    value: object = None
+    error: BaseException | None = None
+    altered: str = ""  # an account of an argument that it changed
+    printed: str = ""
+
+
 @dataclass(repr=False, eq=False, kw_only=True)
 class Implement(Task):
     """Write a function."""
@@ -59,18 +64,15 @@ class Implement(Task):
     def inputs(self) -> list[tuple]:
         """The arguments that an answer is tried on, smallest first."""
         cases = [c if isinstance(c, tuple) else (c,) for c in self.cases(np.random.default_rng(0))]
-        return sorted(cases, key=lambda case: len(contents(case)))
+        return sorted(cases, key=lambda case: len(values.contents(case)))
 
     @cached_property
     def _expected(self) -> list[Outcome]:
-        outcomes = [run(self.answer, case, self.observe) for case in self.inputs]
+        outcomes = [self._run(self.answer, case) for case in self.inputs]
         for outcome in outcomes:
             if outcome.error is not None:
                 raise outcome.error
         return outcomes
-
-    def _prepare(self) -> None:
-        _ = self._expected
 
     def _judge(self, answer: object) -> Result:
         if not callable(answer):
@@ -79,14 +81,18 @@ class Implement(Task):
                 f"Pass the function itself, as in check({name}), not a result such as "
                 f"check({name}(…)). You passed {describe(answer)}."
             )
-        outcomes = [run(answer, case, self.observe) for case in self.inputs]
+        outcomes = [self._run(answer, case) for case in self.inputs]
         if any(isinstance(outcome.error, NotImplementedError) for outcome in outcomes):
             return self._not_attempted()
-        faults = list(map(self._fault, self.inputs, outcomes, self._expected))
-        if any(faults):
-            if line := placeholder(answer):
-                return self._not_attempted("" if line == "..." else f"Still to do: {line}")
-            return self._diagnose(answer, outcomes, faults)
+        for case, got, expected in zip(self.inputs, outcomes, self._expected, strict=True):
+            if fault := self._fault(case, got, expected):
+                if line := placeholder(answer):
+                    return self._not_attempted("" if line == "..." else f"Still to do: {line}")
+                mistake = self._recognise(outcomes)
+                if not (mistake or self.judge or self.observed):
+                    results = [outcome.value for outcome in outcomes]
+                    mistake = slip_in_numbers(results, [due.value for due in self._expected])
+                return self._incorrect(fault, self._evidence(case, got, expected), mistake)
         for got, expected in zip(outcomes, self._expected, strict=True):
             if got.altered and not expected.altered:
                 fault = "The results are right, but your function changed an argument."
@@ -94,31 +100,66 @@ class Implement(Task):
                 return self._incorrect(fault, got.altered, mistake)
         return Result(self.id, "correct", f"Right on all {len(outcomes)} inputs tried.")
 
-    def _diagnose(self, answer: object, outcomes: list[Outcome], faults: list[str]) -> Result:
-        """Show the first input that fails, and name the mistake if its behaviour is a known one."""
-        i = next(i for i, fault in enumerate(faults) if fault)
-        evidence = self._evidence(self.inputs[i], outcomes[i], self._expected[i])
-        return self._incorrect(
-            faults[i], evidence, self._recognise(outcomes) or self._slip(outcomes)
-        )
+    def _run(self, function: Callable, case: tuple) -> Outcome:
+        """Call `function`, through `observe` if there is one, on its own copy of `case`."""
+        outcome, calls = Outcome(), itertools.count()
+        names = inspect.signature(self.answer).parameters
+
+        @wraps(function)
+        def watched(*args: object, **keywords: object) -> object:
+            # `observe` may make thousands of calls, and the first few show what the rest would.
+            careful = next(calls) < 5
+            before = copy.deepcopy(args) if careful else ()
+            value = function(*args, **keywords)
+            for name, old, new in zip(names, before, args, strict=False):
+                if not outcome.altered and values.contents(old) != values.contents(new):
+                    rows = [labelled("  from ", describe(old)), labelled("  to   ", describe(new))]
+                    outcome.altered = "\n".join([f"It changed {name}", *rows])
+            if value is None:
+                raise Rejected("Your function returned None. Did you forget to return the result?")
+            if careful and values.is_blank(value):
+                raise NotImplementedError
+            return value
+
+        with quietly() as printed:
+            try:
+                call = partial(self.observe, watched) if self.observe else watched
+                value = call(*copy.deepcopy(case))
+                # A function may hand back the same buffer every time.
+                outcome.value = value.copy() if isinstance(value, np.ndarray) else value
+            except (Exception, SystemExit) as error:
+                outcome.error = error
+        outcome.printed = shorten(printed.getvalue().rstrip(), PRINT_LIMIT)
+        return outcome
+
+    def _fault(self, case: tuple, got: Outcome, expected: Outcome) -> str:
+        """Say how `got` differs from a value that was expected, if it does."""
+        if isinstance(got.error, Rejected):
+            return str(got.error)
+        if got.error is not None:
+            return "Running your function raised an exception."
+        try:
+            theirs = values.conform(got.value, expected.value)
+        except Rejected as reason:
+            return str(reason)
+        ours = values.conform(expected.value, expected.value)
+        a, b = np.array(values.leaves(theirs)), np.array(values.leaves(ours))
+        if np.array_equal(a, b, equal_nan=True):
+            return ""
+        if not np.isfinite(a[np.isfinite(b)]).all():
+            return "The result holds NaN or infinity. Look for 0/0, log(0) or an overflow."
+        if self.judge is not None and np.isfinite(b).all():
+            return self.judge(theirs, ours, *case) or ""
+        close = np.allclose(a, b, rtol=self.tolerance, atol=self.tolerance, equal_nan=True)
+        return "" if close else "The result is not the expected one."
 
     def _recognise(self, outcomes: list[Outcome]) -> Mistake | None:
         """Return the first mistake that does on every input what the learner's function did."""
         for mistake in self.mistakes:
-            known = (run(mistake.answer, case, self.observe) for case in self.inputs)
+            known = (self._run(mistake.answer, case) for case in self.inputs)
             if all(map(self._alike, self.inputs, outcomes, known)):
                 return mistake
         return None
-
-    def _slip(self, outcomes: list[Outcome]) -> Mistake | None:
-        """Look for a plain slip, unless the results are judged in some way of their own."""
-        if self.judge is not None or self.observed:
-            return None
-        try:
-            got, due = ([numbers(o.value) for o in side] for side in (outcomes, self._expected))
-        except Rejected:
-            return None
-        return slip_in_numbers(got, due)
 
     def _alike(self, case: tuple, got: Outcome, known: Outcome) -> bool:
         if known.altered and not got.altered:
@@ -129,46 +170,20 @@ class Implement(Task):
             return type(got.error) is type(known.error)
         return not self._fault(case, got, known)
 
-    def _fault(self, case: tuple, got: Outcome, expected: Outcome) -> str:
-        """Say how `got` differs from a value that was expected, if it does."""
-        if isinstance(got.error, Rejected):
-            return str(got.error)
-        if got.error is not None:
-            return "Running your function raised an exception."
-        try:
-            theirs = conform(got.value, expected.value)
-        except Rejected as reason:
-            return str(reason)
-        ours = conform(expected.value, expected.value)
-        a, b = flatten(theirs), flatten(ours)
-        if np.array_equal(a, b, equal_nan=True):
-            return ""
-        if not np.isfinite(a[np.isfinite(b)]).all():
-            return "The result holds NaN or infinity. Look for 0/0, log(0) or an overflow."
-        if self.judge is not None and np.isfinite(b).all():
-            return self.judge(theirs, ours, *case) or ""
-        close = np.allclose(a, b, rtol=self.tolerance, atol=self.tolerance, equal_nan=True)
-        return "" if close else "The result is not the expected one."
-
     def _evidence(self, case: tuple, got: Outcome, expected: Outcome) -> str:
-        if self.observe is None or self.observe is live_weights:
-            names = argument_names(self.answer, len(case))
-        else:
-            names = argument_names(self.observe, len(case) + 1)[1:]
-        # The solution's copy of some episodes tells whether their scores matter.
-        pairs = zip(case, expected.arguments, strict=True)
-        shown = [used if isinstance(used, Episodes) else given for given, used in pairs]
-        rows = ["Smallest input that fails:", *listed(names, shown)]
+        """Show an input, what it should give, and what the learner's function did with it."""
+        receiver = self.answer
+        if self.observe is not None and self.observe is not live_weights:
+            receiver = partial(self.observe, self.answer)
+        arguments = inspect.signature(receiver).bind(*case).arguments
+        rows = ["Smallest input that fails:"]
+        rows += [labelled(f"  {name} = ", describe(x)) for name, x in arguments.items()]
         if self.observed:
             rows.append(f"Comparing {self.observed}:")
-
-        def both(digits: int) -> list[str]:
-            return [describe(side.value, digits, noise=1e-12) for side in (expected, got)]
-
-        ours, theirs = both(6) if len(set(both(6))) == 2 else both(12)
-        rows.append(labelled("expected: ", ours))
+        digits = 12 if describe(got.value) == describe(expected.value) else 6
+        rows.append(labelled("expected: ", describe(expected.value, digits, noise=1e-12)))
         if got.error is None:
-            rows.append(labelled("got:      ", theirs))
+            rows.append(labelled("got:      ", describe(got.value, digits, noise=1e-12)))
         elif not isinstance(got.error, Rejected):
             rows.append(labelled("got:      ", explain(got.error)))
         if got.printed:
@@ -182,18 +197,18 @@ class Debug(Implement):
 
     kind = "debug"
 
-    bug: Mistake
-    earlier_starters: Sequence[Callable] = ()
+    bug: Mistake | Callable  # a bare function is a bug with no name to give
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.mistakes = [self.bug, *self.mistakes]
+        self._bug = self.bug if isinstance(self.bug, Mistake) else Mistake("The bug", "", self.bug)
+        self.mistakes = [self._bug, *self.mistakes]
 
-    def _diagnose(self, answer: object, outcomes: list[Outcome], faults: list[str]) -> Result:
-        result = super()._diagnose(answer, outcomes, faults)
-        if result.mistake != self.bug.name:
+    def _judge(self, answer: object) -> Result:
+        result = super()._judge(answer)
+        if result.mistake != self._bug.name:
             return result
-        result.summary = f"The bug is still there. {result.summary}"
-        if any(same_code(answer, starter) for starter in [self.bug.answer, *self.earlier_starters]):
-            return Result(self.id, "not attempted", result.summary, result.evidence)
-        return result
+        summary = f"The bug is still there. {result.summary}"
+        if isinstance(self.bug, Mistake) and words(answer) != words(self.bug.answer):
+            return self._incorrect(summary, result.evidence, self.bug)
+        return Result(self.id, "not attempted", summary, result.evidence)

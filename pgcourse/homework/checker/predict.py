@@ -7,7 +7,7 @@ import numpy as np
 
 from pgcourse.homework.checker.feedback import Result
 from pgcourse.homework.checker.slips import SIGN
-from pgcourse.homework.checker.task import Task
+from pgcourse.homework.checker.task import Mistake, Task
 from pgcourse.homework.checker.values import Rejected, describe, numbers, refuse_a_comma
 
 
@@ -37,39 +37,36 @@ class Predict(Task):
         return 0.005 * 10 ** math.floor(math.log10(abs(value)))  # three significant figures
 
     def _judge(self, answer: object) -> Result:
-        given = self._choice(answer) if self.options else _number(answer)
-        shown = given if isinstance(given, str) else f"{given:.10g}"
-        if self._matches(given, self.reference):
-            return Result(self.id, "correct", f"Yes, {shown}.", why=self.explanation)
-        mistake = next((m for m in self.mistakes if self._matches(given, m.answer)), None)
-        if isinstance(given, float) and self._matches(-given, self.reference):
-            mistake = mistake or SIGN
-        summary = f"It is not {shown}."
-        close = isinstance(given, float) and abs(given - self.reference) < abs(given) / 20
-        if close and not mistake:
-            wanted = f"give {self.decimals} decimals" if self.decimals else "keep more digits"
-            summary += f" It is close: if you rounded, {wanted}."
-        return self._incorrect(summary, "", mistake)
+        return self._judge_choice(answer) if self.options else self._judge_number(_number(answer))
 
-    def _choice(self, answer: object) -> str:
-        for option in self.options:
-            if isinstance(answer, str) and _plain(answer) == _plain(option):
-                return option
+    def _judge_choice(self, answer: object) -> Result:
+        if _plain(answer) == _plain(self.reference):
+            return Result(self.id, "correct", f"Yes, {self.reference}.", why=self.explanation)
+        for mistake in self.mistakes:
+            if _plain(answer) == _plain(mistake.answer):
+                return self._incorrect(f"It is not {mistake.answer}.", mistake=mistake)
         listed = ", ".join(f'"{option}"' for option in self.options)
         raise Rejected(f"Answer with one of {listed}, in quotes. You gave {describe(answer)}.")
 
-    def _matches(self, given: str | float, target: str | float) -> bool:
-        if isinstance(given, str):
-            return given == target
-        return abs(given - float(target)) <= self.margin(float(target)) + 1e-12
+    def _judge_number(self, given: float) -> Result:
+        right, summary = float(self.reference), f"It is not {given:.10g}."
+        if abs(given - right) <= self.margin(right) + 1e-12:
+            return Result(self.id, "correct", f"Yes, {given:.10g}.", why=self.explanation)
+        for mistake in [*self.mistakes, Mistake(*SIGN, -right)]:
+            if abs(given - float(mistake.answer)) <= self.margin(float(mistake.answer)) + 1e-12:
+                return self._incorrect(summary, mistake=mistake)
+        if abs(given - right) < abs(given) / 20:
+            wanted = f"give {self.decimals} decimals" if self.decimals else "keep more digits"
+            summary += f" It is close: if you rounded, {wanted}."
+        return self._incorrect(summary)
 
     def _statement(self) -> str:
         exact = isinstance(self.reference, str | int)
         return f"The answer is {self.reference if exact else f'{float(self.reference):.6g}'}."
 
 
-def _plain(choice: str) -> str:
-    return " ".join(choice.casefold().strip(" \t\n()[].:\"'").split())
+def _plain(choice: object) -> list[str] | None:
+    return choice.casefold().strip(" \t\n()[].:\"'").split() if isinstance(choice, str) else None
 
 
 def _number(answer: object) -> float:

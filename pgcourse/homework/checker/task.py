@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 from pgcourse._support.quoting import explain, quietly
-from pgcourse.homework.checker.feedback import Note, Result
+from pgcourse.homework.checker.feedback import Note, Result, paragraphs
 from pgcourse.homework.checker.listing import listing
 from pgcourse.homework.checker.values import Rejected, is_blank
 from pgcourse.homework.record import record
@@ -42,8 +42,8 @@ class Task:
     def __post_init__(self) -> None:
         self.hints = [inspect.cleandoc(hint) for hint in self.hints]
         self.explanation = inspect.cleandoc(self.explanation)
-        self._hints_shown = 0
-        self._hints_at_check, self._last_result = 0, ""
+        self._next_hint = 0
+        self._next_hint_after: dict[str, int] = {}  # each result, when it was first shown
 
     def __repr__(self) -> str:
         marks = f"{self.kind} · {self.difficulty} · {self.minutes} min"
@@ -52,12 +52,9 @@ class Task:
     def check(self, answer: object = ..., *after_a_comma: object) -> Result:
         """Say whether `answer` is correct, incorrect or not attempted, and why."""
         result = self._result((answer, *after_a_comma) if after_a_comma else answer)
-        if not result:
-            last = f'After that, `pg.exercise("{self.id}").solution()` shows the worked solution.'
-            result.hints = [*self.hints[:-1], f"{self.hints[-1]}\n\n{last}"]
-        if str(result) == self._last_result:  # run again unchanged, as by Run All: replay the hints
-            self._hints_shown = self._hints_at_check
-        self._hints_at_check, self._last_result = self._hints_shown, str(result)
+        result.hints = [] if result else self._hints_to_the_solution()
+        # A check that is repeated, as by Run All, is followed by the same hints as before.
+        self._next_hint = self._next_hint_after.setdefault(str(result), self._next_hint)
         record(self.id, result.status)
         return result.show()
 
@@ -66,22 +63,16 @@ class Task:
         return bool(self._result(answer))
 
     def hint(self) -> Note:
-        """Reveal the next hint. After the last, repeat them all."""
-        if self._hints_shown == len(self.hints):
-            texts = [f"**{number}.** {hint}" for number, hint in enumerate(self.hints, 1)]
-            texts.append(f'That is all of them. Next is `pg.exercise("{self.id}").solution()`.')
-            return Note(f"Exercise {self.id}: all hints", "\n\n".join(texts)).show()
-        self._hints_shown += 1
-        *earlier, hint = self.hints[: self._hints_shown]
-        heading = f"Exercise {self.id}: hint {self._hints_shown} of {len(self.hints)}"
-        return Note(heading, hint, earlier).show()
+        """Reveal the next hint. After the last comes the first again."""
+        hints, i = self._hints_to_the_solution(), self._next_hint
+        self._next_hint = (i + 1) % len(hints)
+        return Note(f"Exercise {self.id}: hint {i + 1} of {len(hints)}", hints[i], hints[:i]).show()
 
     def solution(self) -> Note:
         """Show the worked solution, with the very answer that the course's tests check."""
-        parts = [self._statement(), self.explanation]
-        if self._has_source:
-            parts.append(f"```python\n{listing(self.answer)}\n```")
-        return Note(f"Exercise {self.id}: solution", "\n\n".join(filter(None, parts))).show()
+        code = listing(self.answer)
+        text = paragraphs(self._statement(), self.explanation, code and f"```python\n{code}\n```")
+        return Note(f"Exercise {self.id}: solution", text).show()
 
     @cached_property
     def reference(self) -> Any:
@@ -89,39 +80,36 @@ class Task:
         worked_out = callable(self.answer) and not inspect.signature(self.answer).parameters
         return self.answer() if worked_out else self.answer
 
-    @property
-    def _has_source(self) -> bool:
-        return inspect.isfunction(self.answer) and self.answer.__name__ != "<lambda>"
-
     def _result(self, answer: object) -> Result:
-        self._prepare()
-        with quietly():
-            try:
+        _ = self._expected  # first, so that a fault in the exercise is not blamed on the learner
+        try:
+            with quietly():
                 return self._not_attempted() if is_blank(answer) else self._judge(answer)
-            except KeyboardInterrupt:
-                raise
-            except Rejected as reason:
-                return Result(self.id, "incorrect", str(reason))
-            except BaseException as error:
-                summary = "Your answer could not be used. Is it of the form the exercise asks for?"
-                return Result(self.id, "incorrect", summary, explain(error))
+        except Rejected as reason:
+            return self._incorrect(str(reason))
+        except (Exception, SystemExit) as error:
+            summary = "Your answer could not be used. Is it of the form the exercise asks for?"
+            return self._incorrect(summary, explain(error))
 
-    def _prepare(self) -> None:
-        """Do the course's own work first, so that a fault in it is not blamed on the learner."""
-        _ = self.reference
+    @cached_property
+    def _expected(self) -> object:
+        return self.reference
 
     def _judge(self, answer: object) -> Result:
         raise NotImplementedError
 
     def _statement(self) -> str:
         """Return Markdown that states the answer, unless its source says it all."""
-        if self._has_source:
-            return ""
-        return f"```python\n{pprint.pformat(self.reference, compact=True)}\n```"
+        example = pprint.pformat(self.reference, compact=True)
+        return "" if listing(self.answer) else f"```python\n{example}\n```"
+
+    def _hints_to_the_solution(self) -> list[str]:
+        last = f'After that, `pg.exercise("{self.id}").solution()` shows the worked solution.'
+        return [*self.hints[:-1], paragraphs(self.hints[-1], last)]
 
     def _not_attempted(self, blank: str = "") -> Result:
         return Result(self.id, "not attempted", blank, why="Put your answer in place of `...`.")
 
-    def _incorrect(self, summary: str, evidence: str, mistake: Mistake | None) -> Result:
+    def _incorrect(self, fault: str, evidence: str = "", mistake: Mistake | None = None) -> Result:
         name, why = (mistake.name, mistake.why) if mistake else (None, "")
-        return Result(self.id, "incorrect", summary, evidence, name, inspect.cleandoc(why))
+        return Result(self.id, "incorrect", fault, evidence, name, inspect.cleandoc(why))

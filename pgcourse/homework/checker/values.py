@@ -1,8 +1,6 @@
-"""Read, print and compare the values that go into and come out of learners' code."""
+"""Read and print the values that go into and come out of learners' code."""
 
-import inspect
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,6 @@ import numpy as np
 from pgcourse._support.digits import rounded
 from pgcourse._support.quoting import shorten
 from pgcourse.episodes import Episodes
-from pgcourse.policies.linear import SoftmaxPolicy
 from pgcourse.problems.mdp import MDP
 
 
@@ -18,37 +15,26 @@ class Rejected(ValueError):
     """A learner's value is unusable. The message is a sentence that tells them why."""
 
 
-def parts(value: object) -> Iterator[object]:
-    """Yield a value and everything inside it, opening each container once."""
-    stack, opened = [value], {}
-    while stack:
-        item = stack.pop()
-        if id(item) in opened:
-            continue
-        yield item
-        if isinstance(item, dict):
-            inside = list(item.values())
-        elif isinstance(item, list | tuple | set | frozenset):
-            inside = list(item)
-        elif isinstance(item, np.ndarray):
-            inside = item.ravel().tolist()
-        else:
-            inside = list(_fields(item).values())
-        if inside:
-            opened[id(item)] = item
-            stack.extend(reversed(inside))
+def leaves(value: object) -> list[object]:
+    """Return the numbers and other single things in a value, however it is nested."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple | set):
+        return [leaf for item in value for leaf in leaves(item)]
+    entries = value if isinstance(value, dict) else _fields(value)
+    return leaves(list(entries.values())) if entries else [value]
 
 
 def is_blank(value: object) -> bool:
     """Say whether a value is `...` or still holds one."""
     if isinstance(value, str):
         return value.strip() in ("", "...")
-    return any(part is ... for part in parts(value))
+    return any(leaf is ... for leaf in leaves(value))
 
 
 def contents(value: object) -> list[str]:
     """Return the numbers in a value, exactly: to measure its size, or to see that it changed."""
-    return [repr(part) for part in parts(value) if isinstance(part, int | float | np.number)]
+    return [repr(leaf) for leaf in leaves(value) if isinstance(leaf, int | float | np.number)]
 
 
 def numbers(
@@ -68,25 +54,13 @@ def numbers(
         raise Rejected(f"{name} should be {wanted}, but is {describe(value)}.") from None
     if shape == () and array.size == 1:
         array = array.reshape(())
-    if shape is not None and (
-        array.ndim != len(shape)
-        or any(n not in (None, m) for n, m in zip(shape, array.shape, strict=True))
-    ):
-        raise Rejected(f"{name} should be {_shape(shape)}, but is {_shape(array.shape)}.")
+    if shape is not None:
+        fits = all(n in (None, m) for n, m in zip(shape, array.shape, strict=False))
+        if array.ndim != len(shape) or not fits:
+            raise Rejected(f"{name} should be {_shape(shape)}, but is {_shape(array.shape)}.")
     if finite and not np.isfinite(array).all():
         raise Rejected(f"{name} should be finite, but holds NaN or infinity.")
     return array
-
-
-def refuse_a_comma(value: object) -> None:
-    """Explain `48,975` or `0,5` where one value is wanted. Unquoted, either makes a tuple."""
-    if (isinstance(value, tuple) and len(value) > 1) or (
-        isinstance(value, str) and re.fullmatch(r"[^(]*\d,.*", value)
-    ):
-        raise Rejected(
-            "Python reads a comma as the end of one value and the start of the next. Give one "
-            "value, with no comma between thousands (12500), and a point before decimals (1.5)."
-        )
 
 
 def conform(got: object, expected: Any, name: str = "The result") -> object:
@@ -104,46 +78,42 @@ def conform(got: object, expected: Any, name: str = "The result") -> object:
     return numbers(got, name, np.shape(expected), finite=False)
 
 
-def flatten(value: object) -> np.ndarray:
-    """Return the numbers of a conformed value as one vector."""
-    return np.array([part for part in parts(value) if isinstance(part, float)])
+def refuse_a_comma(value: object) -> None:
+    """Explain `48,975` or `0,5` where one value is wanted. Unquoted, either makes a tuple."""
+    quoted = isinstance(value, str) and re.fullmatch(r"[^(]*\d,.*", value)
+    if quoted or (isinstance(value, tuple) and len(value) > 1):
+        raise Rejected(
+            "Python reads a comma as the end of one value and the start of the next. Give one "
+            "value, with no comma between thousands (12500), and a point before decimals (1.5)."
+        )
 
 
 def describe(value: object, digits: int = 6, noise: float = 0.0) -> str:
     """Print a value briefly and the same way everywhere. Floats below `noise` print as 0.0."""
 
-    def show(item: object, depth: int) -> str:
-        if depth > 4:
-            return "…"
-        if isinstance(item, np.generic | np.ndarray) and item.ndim == 0:
+    def show(item: object) -> str:
+        if isinstance(item, np.generic):
             item = item.item()
         if isinstance(item, float):
             return repr(0.0 if abs(item) <= noise else rounded(item, digits))
         if isinstance(item, np.ndarray):
-            each: Any = {"all": lambda x: show(x, depth + 1)}
-            return np.array2string(
-                item, 72, separator=", ", formatter=each, threshold=60, edgeitems=3
-            )
+            return np.array2string(item, 72, separator=", ", formatter={"all": show}, threshold=60)
         if isinstance(item, list | tuple):
-            shown = [show(x, depth + 1) for x in item[:20]] + ["…"] * (len(item) > 20)
+            shown = [show(x) for x in item[:20]] + ["…"] * (len(item) > 20)
             tall = any("\n" in text for text in shown)
             body = ",\n".join(shown).replace("\n", "\n ") if tall else ", ".join(shown)
             return f"[{body}]" if isinstance(item, list) else f"({body})"
         if isinstance(item, dict):
-            return "{" + ", ".join(f"{k!r}: {show(v, depth + 1)}" for k, v in item.items()) + "}"
-        if fields := _fields(item) | _from_the_policy(item):
-            rows = [labelled(f"  .{k} = ", show(v, depth + 1)) for k, v in fields.items()]
+            return "{" + ", ".join(f"{k!r}: {show(v)}" for k, v in item.items()) + "}"
+        if fields := _fields(item):
+            rows = [labelled(f"  .{name} = ", show(field)) for name, field in fields.items()]
             return "\n".join([type(item).__name__, *rows])
-        if inspect.isroutine(item):
-            purpose = f": {item.__doc__.strip().splitlines()[0]}" if item.__doc__ else ""
-            name = getattr(item, "__name__", "<lambda>")
-            return ("a function" if name == "<lambda>" else f"the function {name}") + purpose
         if isinstance(item, np.random.Generator):
             return "a seeded random generator"
         text = repr(item)
         return f"a {type(item).__name__} object" if re.search(" at 0x|^<module", text) else text
 
-    return shorten(show(value, 0), 1500)
+    return shorten(show(value), 1500)
 
 
 def labelled(label: str, text: str) -> str:
@@ -157,20 +127,12 @@ def _shape(shape: tuple[int | None, ...]) -> str:
 
 def _fields(value: object) -> dict[str, object]:
     """Return what a reader needs to see of the course's own objects; nothing for others."""
-    names: tuple[str, ...] = ()
+    names = []
     if isinstance(value, Episodes):
-        names = ("states", "actions", "rewards", "alive", "gamma")
-        names += ("truncated", "final_states") if value.truncated.any() else ()
+        names = ["states", "actions", "rewards", "alive", "gamma"]
+        names += ["truncated", "final_states"] if value.truncated.any() else []
+        if value.origin.policy is None:  # built by hand
+            names += [name for name in ("log_probs", "scores") if name in value.columns]
     elif isinstance(value, MDP):
-        names = ("transitions", "rewards", "start", "terminal", "gamma", "horizon")
-    elif type(value) is SoftmaxPolicy:  # A tabular policy's features are only an identity matrix.
-        names = ("features",)
+        names = ["transitions", "rewards", "start", "terminal", "gamma", "horizon"]
     return {name: getattr(value, name) for name in names}
-
-
-def _from_the_policy(value: object) -> dict[str, object]:
-    """Return the log-probabilities and scores of episodes, if they were given or have been read."""
-    if not isinstance(value, Episodes):
-        return {}
-    known = value.columns if value.origin.policy is None else vars(value)
-    return {name: getattr(value, name) for name in ("log_probs", "scores") if name in known}
