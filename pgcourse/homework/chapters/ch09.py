@@ -72,6 +72,17 @@ def _in_the_rewards_type(
     return A[:-1]
 
 
+def _fixed_discounts(solution: Callable[..., np.ndarray]) -> Iterator[Mistake]:
+    """Yield a solution, whose last argument but one is γ, with each likely number in its place."""
+
+    def fixed_at(discount: float) -> Callable[..., np.ndarray]:
+        return lambda *case: solution(*case[:-2], discount, case[-1])
+
+    for discount in 0.5, 0.9, 0.95, 0.99, 1:
+        why = f"These are the results for γ = {discount}, whatever `gamma` is. Use the argument."
+        yield Mistake("Ignores the γ that it is given", why, fixed_at(discount))
+
+
 def _episodes(rng: np.random.Generator) -> Iterator[tuple]:
     for steps in 1, 2, 3, 5, 8:
         for discount, lam in (0.5, 0.5), (1.0, 0.5), (0.5, 1.0), (0.9, 0.0), (0.9, 0.8):
@@ -395,6 +406,7 @@ EXERCISES = [
                 "are both 0.",
                 lambda r, v, g, lam: v[len(r)],
             ),
+            *_fixed_discounts(one_episode_gae),
         ],
         hints=[
             "Find all the TD errors first. `np.append(values[1:], 0)` is the value of each "
@@ -465,6 +477,7 @@ EXERCISES = [
                 "After a truncation, values[t + 1] belongs to the next episode's first state.",
                 lambda r, v, after, *rest: stream_gae(r, v, np.append(v[1:], after[-1]), *rest),
             ),
+            *_fixed_discounts(stream_gae),
         ],
         hints=[
             "`done` is used twice. Say in words what question each use is asking.",
@@ -621,6 +634,7 @@ EXERCISES = [
                 *INTEGERS,
                 lambda r, v, cut, g, n: n_step_advantages(r, v, cut, g, n).astype(r.dtype),
             ),
+            *_fixed_discounts(n_step_advantages),
         ],
         hints=[
             "From step `t` you can take `min(n, T - t)` steps. Decide first what the final state "

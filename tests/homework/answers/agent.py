@@ -130,6 +130,14 @@ EDITS = {
             "zero by zero",
         ),
         ("[-10:]", "", "Never forgets"),
+        *[
+            (
+                "np.average(Gs[-10:], weights=sizes[-10:]) if any(sizes[-10:])",
+                f"np.average(sizes[-10:], weights=Gs[-10:]) if sum(Gs[-10:]) {test} 0",
+                "Swaps the size",
+            )
+            for test in ("!=", ">")
+        ],
     ],
 }
 WRONG = {

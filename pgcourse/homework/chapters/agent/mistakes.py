@@ -342,6 +342,21 @@ def never_forgets(agent: Parts, count: Callable) -> Mistake:
     )
 
 
+def swapped_pair(usable: Callable[[float], bool], also: str = "") -> Mistake:
+    """Return stage 4 with a pair's halves swapped, dividing only by a total that is `usable`."""
+
+    def baseline(past: list[Memory], now: Memory) -> float:
+        total = sum(m.value for m in past[-10:])
+        return sum(m.size * m.value for m in past[-10:]) / total if usable(total) else 0
+
+    return STAGE_4.but(
+        "Swaps the size and the reward-to-go",
+        "This divides by the sum of the rewards-to-go, not of the sizes. Unpack each pair in the "
+        f"order in which you stored it.{also}",
+        baseline=baseline,
+    )
+
+
 IN_STAGE_1 = [
     *in_the_return(STAGE_1),
     *in_the_loop(STAGE_1),
@@ -409,6 +424,8 @@ IN_STAGE_4 = [
             np.nan if past and not any(map(size, past)) else mean_of(past, size)
         ),
     ),
+    swapped_pair(lambda total: total != 0),
+    swapped_pair(lambda total: total > 0, " A sum of sizes is never negative."),
     never_forgets(STAGE_4, size),
     *in_a_baseline(STAGE_4),
     *in_the_reward_to_go(STAGE_4),
