@@ -28,10 +28,12 @@ def require_room(what: str, shape: tuple[int, ...], advice: str) -> None:
 
 def segment_sums(values: Array, counts: Array) -> Array:
     """Return the sum of the first counts[0] rows, of the next counts[1], and so on."""
-    if len(counts) == len(values) and counts.all():
-        return values
+    if counts.all():
+        if len(counts) == len(values):
+            return values
+        return np.add.reduceat(values, counts.cumsum() - counts, dtype=float)
     sums, filled = np.zeros((len(counts), *values.shape[1:])), counts > 0
-    sums[filled] = np.add.reduceat(values, (counts.cumsum() - counts)[filled], dtype=float)
+    sums[filled] = np.add.reduceat(values, (counts.cumsum() - counts)[filled])
     return sums
 
 

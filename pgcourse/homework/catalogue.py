@@ -24,12 +24,16 @@ def exercises(chapter: int | None = None) -> list[Task]:
     return list(importlib.import_module(f"{PACKAGE}.ch{chapter:02}").EXERCISES)
 
 
-def exercise(id: str) -> Task:
+def exercise(id: str | float) -> Task:
     """Return the exercise with this id, such as "4.2"."""
-    if not isinstance(id, str) or not re.fullmatch(r"\d+\.\d+", id):
-        raise ValueError(f'An exercise id looks like "4.2", in quotes, not {id!r}.')
-    chapter = int(id.partition(".")[0])
+    match = re.fullmatch(r"(?:exercise)?\s*(\d+)\.(\d+)", str(id).strip().lower())
+    if match is None:
+        raise ValueError(f'An exercise id looks like "4.2" (chapter, then number), not {id!r}.')
+    chapter = int(match[1])
     tasks = {task.id: task for task in exercises(chapter)}
-    if id not in tasks:
-        raise ValueError(f"There is no exercise {id}. Chapter {chapter} has {', '.join(tasks)}.")
-    return tasks[id]
+    name = f"{chapter}.{int(match[2])}"
+    if not isinstance(id, str) and f"{name}0" in tasks:
+        raise ValueError(f'The number {id} could mean "{name}" or "{name}0". Put the id in quotes.')
+    if name not in tasks:
+        raise ValueError(f"There is no exercise {name}. Chapter {chapter} has {', '.join(tasks)}.")
+    return tasks[name]

@@ -31,6 +31,7 @@ class Context:
         _refuse_namesakes(sp.Tuple(lines, *definitions.items(), *premises))
         self.hypotheses = [sp.Tuple(*p.args) for p in premises if isinstance(p, sp.Eq)]
         self.bounds = _bounds([p for p in premises if not isinstance(p, sp.Eq)])
+        definitions = _implied_definitions(lines, self.hypotheses) | definitions
         self.rules: Pairs = []
         for name in _in_order(definitions):
             self.rules.append((name, self.resolve(definitions[name])))
@@ -126,6 +127,17 @@ def _bounds(premises: list[sp.Basic]) -> dict[sp.Basic, sp.Set]:
         if (allowed & sp.Integers if name.is_integer else allowed).is_empty:
             raise ValueError(f"the premises cannot hold: no {name} is within its bounds")
     return bounds
+
+
+def _implied_definitions(lines: sp.Tuple, hypotheses: list[sp.Tuple]) -> dict[sp.Expr, sp.Expr]:
+    """Take p = f(x) as p's definition if a line differentiates by x, so that p varies with it."""
+    varied = [x for derivative in find(sp.Derivative, lines) for x in derivative.variables]
+    implied: dict[sp.Expr, sp.Expr] = {}
+    for name, value in [*hypotheses, *(sides[::-1] for sides in hypotheses)]:
+        is_new = isinstance(name, sp.Symbol) and name not in varied and not value.has(name)
+        if is_new and value.has(*varied) and not value.has(*ENTRIES, *implied):
+            implied[name] = value
+    return implied
 
 
 def _in_order(definitions: dict[sp.Expr, sp.Expr]) -> list[sp.Expr]:

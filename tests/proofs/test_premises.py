@@ -18,9 +18,12 @@ def claim(left, right, **premises):
     prove("T", left, (right, "why"), general="any size", **premises)
 
 
-def test_a_name_defined_in_terms_of_the_variable_varies_with_it():
-    claim(Derivative(p, x), p * (1 - p), where={p: sigmoid})
-    refute("T", Derivative(p, x), 0, where={p: sigmoid})
+@pytest.mark.parametrize(
+    "premise", [dict(where={p: sigmoid}), dict(given=Eq(p, sigmoid)), dict(given=Eq(sigmoid, p))]
+)
+def test_a_name_put_in_terms_of_the_variable_varies_with_it(premise):
+    claim(Derivative(p, x), p * (1 - p), **premise)
+    refute("T", Derivative(p, x), 0, **premise)
 
 
 def test_a_hypothesis_may_name_the_value_of_a_derivative():
@@ -31,8 +34,6 @@ def test_a_hypothesis_may_name_the_value_of_a_derivative():
 @pytest.mark.parametrize(
     ("left", "given"),
     [
-        (Derivative(p, x), Eq(p, sigmoid)),
-        (Derivative(p, x), Eq(sigmoid, p)),
         (Derivative(p, x), [Eq(p, q), Eq(q, sigmoid)]),
         (Derivative(f(x), x), Eq(f(x), y)),
         (Derivative(Sum(f(k, x), each), x), Eq(Sum(f(k, x), each), y)),
