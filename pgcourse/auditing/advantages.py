@@ -50,10 +50,8 @@ def audit_gae(function: Callable[..., object], *, name: str | None = None) -> Re
         report = Report(name_of(function, name, "function"), f"{len(buffers)} buffers", notes)
         wrong = list(failures) or [b for b, A in enumerate(found) if buffers[b].wrong(A).any()]
         if not wrong:
-            report.verdict, report.meaning = (
-                "correct",
-                "It gives the GAE advantage on every buffer.",
-            )
+            report.verdict = "correct"
+            report.meaning = "It gives the GAE advantage on every buffer."
             return report
         first, ours = buffers[wrong[0]], found[wrong[0]]
         report.details["Smallest buffer"] = first.describe(ours)

@@ -74,6 +74,10 @@ CAUSES = {
     "mask": "The mask is missing somewhere, so steps that are only padding affect the gradient.",
     "not detached": "The baseline is not detached: the policy term's gradient flows into the "
     "values, and through them into any shared parameters. Use detach() or stop_gradient.",
+    "critic's loss": "The loss also trains the critic, which here shares the policy's parameters. "
+    "That may be meant; audit the policy term alone.",
+    "entropy": "There is an entropy term, which pursues another objective. That may be meant; "
+    "audit the loss without it.",
     "softmax twice": "The softmax is applied twice: probabilities are treated as logits, so the "
     "log-probabilities are not those of the policy that acted.",
     "raw logits": "Logits are used as log-probabilities, with no log-softmax, so the score lacks "

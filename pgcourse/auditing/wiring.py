@@ -37,6 +37,8 @@ def miswired(loss: Loss, batch: Batch, gamma: float) -> dict[str, str]:
     ways = {"": score, "softmax twice": twice, "raw logits": score + pi}
     nearest = {name: along(ascent, way)[..., None] * way for name, way in ways.items()}
     fault = next((name for name in ways if agree(ascent[live], nearest[name][live], 1e-4)), "other")
+    if fault == "other" and _has_entropy_term(loss, batch, gamma):
+        fault = "entropy"
     if any(abs(ascent.sum(axis)).max() < 10 * noise < abs(ascent.sum(2)).max() for axis in (0, 1)):
         fault, found = "wrong axis", {}
     if fault:
@@ -47,3 +49,12 @@ def miswired(loss: Loss, batch: Batch, gamma: float) -> dict[str, str]:
             f"is due, and it is off the nearest by {vector(off[i, t])}."
         )
     return found
+
+
+def _has_entropy_term(loss: Loss, batch: Batch, gamma: float) -> bool:
+    """Say whether, with nothing to earn, the gradient is a multiple of the entropy's."""
+    unpaid = batch | {name: 0 * batch[name] for name in ("rewards", "advantages", "values")}
+    rest, pi = loss.ascent(unpaid, gamma)[0], softmax(batch["logits"], axis=-1)
+    entropy = pi * (np.log(pi) - (pi * np.log(pi)).sum(axis=-1, keepdims=True))
+    is_there = bool(abs(rest).max() > 0)  # and not NaN, as from the spread of equal rewards
+    return is_there and agree(rest, along(rest, entropy)[..., None] * entropy, 1e-4)

@@ -164,7 +164,7 @@ AGAINST_THE_GRADIENT = [
     (
         with_critic(lambda G, V: G - V.detach(), lambda G, V: (G - V) ** 2),
         "biased",
-        "",
+        "critic's loss",
     ),
     (with_critic(lambda G, V: G.tanh()), "biased", ""),
     (from_logits(lambda x: x.softmax(-1).log_softmax(-1)), "biased", "softmax twice"),
@@ -172,7 +172,7 @@ AGAINST_THE_GRADIENT = [
     (from_logits(lambda x: x.softmax(-1)), "biased", "probability"),
     (from_logits(lambda x: x.log_softmax(1)), "biased", "wrong axis"),
     (from_logits(lambda x: (x / 0.7).log_softmax(-1)), "biased", ""),
-    (with_entropy, "biased", ""),
+    (with_entropy, "biased", "entropy"),
     (whitened, "unsafe", "batch of one"),
     (partial(grpo, advantage=partial(standardised, tiny=0)), "unsafe", "equal returns"),
 ]
