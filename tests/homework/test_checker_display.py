@@ -56,8 +56,9 @@ def folder(tmp_path, monkeypatch):
     sys.modules.pop("pgcourse.homework.chapters.ch98", None)
 
 
-def test_an_id_loads_only_its_own_chapter(folder):
-    assert pg.exercise("98.2").title == "Share"
+@pytest.mark.parametrize("id", ["98.2", 98.2, " 098.2 ", "Exercise 98.2"])
+def test_an_id_loads_only_its_own_chapter(folder, id):
+    assert pg.exercise(id).title == "Share"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_an_id_loads_only_its_own_chapter(folder):
     [
         ("98.7", "Chapter 98 has 98.1, 98.2, 98.10"),
         ("50.1", "The chapters are [98, 99]"),
-        (98.10, "in quotes"),
+        (98.10, 'could mean "98.1" or "98.10"'),
         (98, 'looks like "4.2"'),
         (None, 'looks like "4.2"'),
     ],
@@ -93,7 +94,7 @@ def test_hints_come_one_at_a_time_and_stay_available(folder):
     first, second, third = (str(pg.exercise("98.1").hint()) for _ in range(3))
     assert first == "Exercise 98.1: hint 1 of 2\nOne $x$."
     assert second.startswith("Exercise 98.1: hint 2 of 2\nTwo.") and "solution()" in second
-    assert third == first
+    assert third == second
 
 
 @pytest.mark.parametrize("answer", [..., 3])

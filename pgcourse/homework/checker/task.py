@@ -63,9 +63,9 @@ class Task:
         return bool(self._result(answer))
 
     def hint(self) -> Note:
-        """Reveal the next hint. After the last comes the first again."""
+        """Reveal the next hint. The last is repeated, with the others folded under it."""
         hints, i = self._hints_to_the_solution(), self._next_hint
-        self._next_hint = (i + 1) % len(hints)
+        self._next_hint = min(i + 1, len(hints) - 1)
         return Note(f"Exercise {self.id}: hint {i + 1} of {len(hints)}", hints[i], hints[:i]).show()
 
     def solution(self) -> Note:
