@@ -64,9 +64,6 @@ class Log:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error is not None:
             vars(error)["history"] = History.unfinished = self.history()
-        elif self.N == 1 and self.only_zeros and self.returns.any():
-            message = f"every weight was 0, so theta never moved. Likely: {ALWAYS_AVERAGE}"
-            warnings.warn(message, stacklevel=3)
         if isinstance(error, KeyboardInterrupt):
             error.args = (f"the first {self.done:,} updates are kept in pg.History.unfinished",)
 
@@ -91,6 +88,8 @@ class Log:
             raise _divergence(now, theta, episodes, weights)
         self.theta = theta
         self.only_zeros = self.only_zeros and weights is not None and not weights.any()
+        if self.only_zeros and self.N == 1 and self.done >= min(PATIENCE, len(self.returns)):
+            self._watch_for_standstill()
         if self.cap and now >= PATIENCE and episodes.width == self.cap:
             self._watch_for_collapse(self.cap)
 
@@ -103,6 +102,13 @@ class Log:
 
     def last_return(self) -> str:
         return f"return {self.returns[self.done - 1].mean():.4g}" if self.done else ""
+
+    def _watch_for_standstill(self) -> None:
+        """Weights of 0 are natural until there is a reward. After that, say so once."""
+        if self.returns[: self.done].any():
+            self.only_zeros = False
+            message = f"every weight so far was 0, so theta never moved. Likely: {ALWAYS_AVERAGE}"
+            warnings.warn(message, stacklevel=4)
 
     def _watch_for_collapse(self, cap: int) -> None:
         """A run has collapsed if its episodes began short, now reach the cap, and earn no more."""

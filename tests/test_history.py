@@ -1,5 +1,6 @@
 """What training writes down, and how it stops."""
 
+import warnings
 from functools import partial
 
 import numpy as np
@@ -104,6 +105,9 @@ def test_a_batch_of_one_that_cannot_move_is_named():
     with pytest.warns(UserWarning, match="never moved.*batch_size is 1") as said:
         train(standardised, batch_size=1)
     assert said[0].filename == __file__
+    with warnings.catch_warnings(action="error"), pytest.raises(UserWarning) as stopped:
+        train(standardised, batch_size=1)
+    assert stopped.value.history.returns.shape[1] == 10  # it is said early
     train(standardised, batch_size=2)
     train(pg.learned.RunningMean(include_current=True), batch_size=1)
 

@@ -54,7 +54,8 @@ def at_each_step(baseline: Baseline, episodes: Episodes, name: str = "baseline")
     if table.dtype != object and not np.isfinite(table).all():  # harmless where no episode goes
         lost = episodes.alive & ~np.isfinite(values)
         if lost.any():
-            raise ValueError(f"{name} is {values[lost][0]} for state {states[lost][0]}")
+            found = f"{name} is {values[lost][0]} for state {states[lost][0]}"
+            raise ValueError(f"{found}, which an episode visits; expected a finite number")
     return values
 
 

@@ -23,10 +23,8 @@ class SoftmaxPolicy(Policy):
             raise ValueError(f"features has shape {features.shape}; expected (S, A, D)")
         self.features = frozen(features)
         self.n_states, self.n_actions, self.size = features.shape
-        self.state_space, self.action_space = (
-            Space(self.n_states, True),
-            Space(self.n_actions, True),
-        )
+        self.state_space = Space(self.n_states, discrete=True)
+        self.action_space = Space(self.n_actions, discrete=True)
         self._matrix = features.swapaxes(0, 1).reshape(-1, self.size)
 
     @staticmethod
