@@ -106,7 +106,7 @@ def test_a_batch_of_one_that_cannot_move_is_named():
         train(standardised, batch_size=1)
     assert said[0].filename == __file__
     with warnings.catch_warnings(action="error"), pytest.raises(UserWarning) as stopped:
-        train(standardised, batch_size=1)
+        train(standardised, batch_size=1, updates=50)
     assert stopped.value.history.returns.shape[1] == 10  # it is said early
     train(standardised, batch_size=2)
     train(pg.learned.RunningMean(include_current=True), batch_size=1)
