@@ -126,7 +126,9 @@ def exercise_widgets():
             for name, own in ends.items():
                 tries = ([rest, *(rest | {name: end} for end in own)] for rest in contexts)
                 if all(len({plot.picture(**values) for values in some}) == 1 for some in tries):
-                    raise AssertionError(f"{name} never changes the picture of {plot}")
+                    raise AssertionError(
+                        f"{name} never changes the picture of {plot.draw.__name__}"
+                    )
     return len(live_plots)
 
 

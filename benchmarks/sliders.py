@@ -72,7 +72,9 @@ def rebuilder(
     starts = [i for i, statement in enumerate(body) if ".figure(" in ast.unparse(statement)]
     definition = ast.parse(cell).body[len(body)]
     if not starts or not isinstance(definition, ast.FunctionDef):
-        raise ValueError(f"{plot} must follow its show.figure, at the top level of one cell")
+        raise ValueError(
+            f"{draw.__name__} must follow its show.figure, at the top level of one cell"
+        )
     definition.decorator_list = []
     code = compile(ast.Module([*body[starts[-1] :], definition], []), "<cell>", "exec")
     name = next(k for k, value in variables.items() if value is plot.layers.fig and k != "_")
@@ -82,7 +84,7 @@ def rebuilder(
             exec(code, variables)
             variables[definition.name](**values)
             fig = variables[name]
-        figures.add_legend(fig, figures.legend_entries(fig))
+        figures.add_legend(fig)
         base64.b64encode(print_figure(fig, "png", bbox_inches="tight"))
 
     return rebuild
@@ -99,12 +101,12 @@ def compare(name: str, plot: widgets.LivePlot, rebuild: Callable[..., None]) -> 
     timings = []
     starts = {key: control.values[control.start] for key, control in plot.controls.items()}
     for key, control in plot.controls.items():
-        widget, redraws = plot.widgets[key], plot.layers.full_redraws
-        settings = control.labels if control.named else control.values
-        ours = [cpu(setattr, widget, "value", settings[i]) for i in stops(control)]
-        share = (plot.layers.full_redraws - redraws) / MOVES
+        widget, canvas = plot.widgets[key], plot.layers.canvas
+        with mock.patch.object(canvas, "draw", wraps=canvas.draw) as redraw:
+            ours = [cpu(setattr, widget, "index", i) for i in stops(control)]
+        share = redraw.call_count / MOVES
         theirs = [cpu(rebuild, **starts | {key: control.values[i]}) for i in stops(control)]
-        widget.value = settings[control.start]
+        widget.index = control.start
         medians = statistics.median(ours), statistics.median(theirs)
         timings.append(Timing(f"{name} {key}", *medians, share))
     return min(timings, key=lambda timing: timing.ratio)

@@ -6,8 +6,7 @@ from pgcourse.display.diagrams import cartpole, corridor, grid, on_simplex, simp
 from pgcourse.display.figures import figure, finish
 from pgcourse.display.films import cartpole_film, film
 from pgcourse.display.plots import arrow, cloud, curves
-from pgcourse.display.racing import best_curves, race
+from pgcourse.display.racing import race, sweep
 from pgcourse.display.style import colors
-from pgcourse.display.sweeping import sweep
 from pgcourse.display.text import Markdown, number, source, table
 from pgcourse.display.widgets import live, live_plots

@@ -3,7 +3,6 @@
 import base64
 import html
 import io
-import threading
 from typing import Any
 
 import matplotlib
@@ -11,14 +10,12 @@ from IPython.display import display
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from PIL import Image
 
 from pgcourse.display.style import STYLE
 
 MAX_WIDTH = 8.0  # inches, at 100 screen pixels to the inch
 SHARPNESS = 1.5  # pixels of a saved picture to a screen pixel
-DRAWING = threading.RLock()  # matplotlib's caches of fonts and maths serve one thread at a time
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 # Jupyter prefers a widget to the picture saved with it, even when the widget's kernel has gone. So
@@ -62,10 +59,7 @@ def figure(
 
 def finish(fig: Figure, description: str) -> None:
     """Show `fig`. The description says what it shows to a reader who cannot see it."""
-    description = checked(fig, description)
-    with DRAWING:
-        add_legend(fig, legend_entries(fig))
-        publish(fig, small_png(fig), description)
+    publish(fig, checked(fig, description), small_png(fig))
 
 
 def checked(fig: Figure, description: str) -> str:
@@ -87,31 +81,27 @@ def legend_entries(fig: Figure) -> dict[str, Artist]:
     return entries
 
 
-def add_legend(fig: Figure, entries: dict[str, Artist]) -> Legend | None:
+def add_legend(fig: Figure) -> None:
     """Put one legend under the plots, where it covers no data, unless the figure has one."""
-    if not entries or fig.legends:
-        return None
+    entries = {} if fig.legends else legend_entries(fig)
     for rows in range(1, len(entries) + 1):
         columns = -(-len(entries) // rows)
         legend = fig.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
         if columns == 1 or legend.get_window_extent().width < 0.98 * fig.bbox.width:
             break
         legend.remove()
-    return legend
 
 
 def small_png(fig: Figure) -> bytes:
-    """Return the figure as an opaque PNG of at most 256 colours, a third of the usual size."""
-    raw = io.BytesIO()
-    with DRAWING:
-        fig.savefig(raw, format="png", dpi=100 * SHARPNESS, pil_kwargs={"compress_level": 0})
-    small = Image.open(raw).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    out = io.BytesIO()
-    small.save(out, "png")
+    """Return the figure and its legend as a PNG of 256 colours, a third of the usual size."""
+    add_legend(fig)
+    raw, out = io.BytesIO(), io.BytesIO()
+    fig.savefig(raw, format="png", dpi=100 * SHARPNESS, pil_kwargs={"compress_level": 0})
+    Image.open(raw).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(out, "png")
     return out.getvalue()
 
 
-def publish(fig: Figure, png: bytes, description: str, live: tuple[int, str] | None = None) -> None:
+def publish(fig: Figure, description: str, png: bytes, live: tuple[int, str] | None = None) -> None:
     """Display a picture and its description. `live` is a live plot's number and its widget's id.
 
     JupyterLab gives an image output no alt text, so the description is an output of its own,
@@ -127,9 +117,8 @@ def publish(fig: Figure, png: bytes, description: str, live: tuple[int, str] | N
         display(picture, metadata={"image/png": look}, raw=True)
     else:
         view = {WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": live[1]}}
-        display(
-            view | picture, metadata={"image/png": look, "pgcourse": {"live": live[0]}}, raw=True
-        )
+        metadata = {"image/png": look, "pgcourse": {"live": live[0]}}
+        display(view | picture, metadata=metadata, raw=True)
         spare = {"image/png": look | {"width": 1}, "pgcourse": {"spare": True}}
         display({"image/png": picture["image/png"]}, metadata=spare, raw=True)
         caption = ASLEEP + caption

@@ -1,68 +1,64 @@
 """Redraw only the part of a figure that moves.
 
 The background is drawn once and kept as pixels. The moving layer is whatever the drawing function
-adds, whatever it has ever changed, which matplotlib marks as `stale`, and whatever has its place
-above those. A change to anything else (limits, ticks, axis labels, the legend) draws the background
-again.
+adds, whatever it has ever changed, which matplotlib marks as `stale`, and whatever is plotted after
+those. A change to anything else (limits, ticks, axis labels, the legend) draws the background anew.
 """
 
 from collections.abc import Callable
+from contextlib import ExitStack
+from itertools import chain
 from typing import Any, cast
 
 import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.container import Container
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
+from matplotlib.text import Text
 from PIL import Image
 
-from pgcourse.display.figures import DRAWING, add_legend, legend_entries
+from pgcourse.display.figures import add_legend, legend_entries
 
 
 class Layers:
     """A figure, split into a kept background and a moving layer."""
 
     def __init__(self, fig: Figure) -> None:
-        self.fig = fig
-        self.canvas = cast(FigureCanvasAgg, fig.canvas)
-        self.full_redraws = 0
-        self._axes: list[Axes] = fig.findobj(Axes)
-        self._plots = [ax for ax in self._axes if ax.get_label() != "<colorbar>"]
-        self._shape = self._skeleton()
-        self._blank = [_blank(ax) for ax in self._plots]
-        self._fixed = {a for ax in self._plots for a in (ax.patch, ax.xaxis, ax.yaxis)}
-        self._legend: Legend | None = None
-        self._kept = set(self._artists())
+        self.fig, self.canvas = fig, cast(FigureCanvasAgg, fig.canvas)
+        self._plots = [ax for ax in fig.findobj(Axes) if ax.get_label() != "<colorbar>"]
+        self._blank = [(ax, ax.dataLim.frozen(), ax.containers, _cycle(ax)) for ax in self._plots]
+        self._kept = {artist: artist.findobj() for artist in self._artists()}  # with their parts
         self._changed: set[Artist] = set()
-        self._watched = [(part, artist) for artist in self._kept for part in _parts(artist)]
-        self._legend_key: list[tuple[str, str]] = []
-        self._view: list[object] = []
-        self._ticks: dict[Axis, list[object]] = {}
         self._background: Any = None
+        self._shown: object = None  # what the background shows
 
     def render(self, draw: Callable[[], object]) -> Image.Image:
         """Take away what the last `draw` added, call this one, and return the picture."""
-        with DRAWING:
-            self._reset()
-            view, self._view = self._view, []  # what a failed call changed would be unknown
-            draw()
-            if self._skeleton() != self._shape:
-                raise RuntimeError(
-                    "draw must not clear, add or remove axes: what it plots is removed for it, "
-                    "and colorbars and twin axes belong above it"
-                )
-            self._view = view
-            self._paint()
-            return Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
-
-    def _skeleton(self) -> list[object]:
-        return [(ax, ax.title, *ax.child_axes) for ax in self.fig.axes]
+        self._reset()
+        shown, self._shown = self._shown, None  # in case draw fails half way
+        titles = [ax.title for ax in self.fig.axes]
+        draw()
+        if titles != [ax.title for ax in self.fig.axes]:
+            raise RuntimeError(
+                "draw must not clear, add or remove axes: what it plots is removed for it, "
+                "and colorbars and twin axes belong above it"
+            )
+        views = [_view(ax) for ax in self._plots]  # first, since reading limits may autoscale them
+        stale = {artist for artist, parts in self._kept.items() if any(p.stale for p in parts)}
+        moving = self._moving(stale)
+        looks = [(label, _look(handle)) for label, handle in legend_entries(self.fig).items()]
+        wanted = views, looks, set(self._artists()).difference(moving)
+        if wanted != shown or not stale.issubset(moving):
+            self._paint_background(moving)
+        self._shown = wanted
+        self.canvas.restore_region(self._background)
+        for artist in moving:
+            self.fig.draw_artist(artist)
+        return Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
 
     def _artists(self) -> list[Artist]:
         """Return everything directly on the plots or the figure, in drawing order."""
@@ -70,7 +66,7 @@ class Layers:
             artist
             for parent in [*self._plots, self.fig]
             for artist in sorted(parent.get_children(), key=Artist.get_zorder)
-            if not isinstance(artist, Axes) and artist is not self._legend
+            if artist not in self._plots
         ]
 
     def _reset(self) -> None:
@@ -79,105 +75,54 @@ class Layers:
         for artist in self._artists():
             if artist not in self._kept and artist not in suptitle and artist.figure is not None:
                 artist.remove()
-        for ax, limits, ignoring, containers, cycle in self._blank:
+        for ax, limits, containers, cycle in self._blank:  # what else plotting changes
             ax.dataLim, ax.containers = limits.frozen(), list(containers)
-            ax.ignore_existing_data_limits = ignoring
             ax.set_prop_cycle(color=cycle)
-        for part, _ in self._watched:
+        for part in chain.from_iterable(self._kept.values()):
             part.stale = False
 
-    def _paint(self) -> None:
-        self._update_legend()
-        # Setting limits marks an axis stale even if they are the same, so see what it would show.
-        for axis, ticks in self._ticks.items():
-            axis.stale = axis.stale and _ticks(axis) != ticks
-        stale = {owner for part, owner in self._watched if part.stale}
-        self._changed |= (stale & self._kept) - self._fixed - {self.fig.patch}
-        artists = self._artists()
-        moving = self._moving(artists)
-        still = [artist for artist in artists if artist not in moving]
-        if not stale.issubset(moving) or self._describe(still) != self._view:
-            self._paint_background(moving, still)
-        self.canvas.restore_region(self._background)
-        for artist in moving:
-            self.fig.draw_artist(artist)
-
-    def _moving(self, artists: list[Artist]) -> dict[Artist, None]:
-        """Return the moving layer in order. It takes in whatever is drawn over a moving artist."""
-        moving: dict[Artist, None] = {}
-        covering: set[Artist] = set()
-        begun = set()
-        for artist in artists:
-            if artist not in self._kept or artist in self._changed or artist in covering:
-                moving[artist] = None
-                if isinstance(ax := artist.axes, Axes) and ax not in begun:
-                    begun.add(ax)
-                    twins = [a for a in self._plots if a.bbox.bounds == ax.bbox.bounds]
-                    covering.update(*map(_contents, twins))
+    def _moving(self, stale: set[Artist]) -> list[Artist]:
+        """Return the moving layer, in order. Twin axes are one place, since they overlap."""
+        places = {artist: ax.bbox.bounds for ax in self._plots for artist in _plotted(ax)}
+        self._changed |= {a for a in stale if a in places or isinstance(a, Text)}
+        moving, disturbed = [], set()
+        for artist in self._artists():
+            place = places.get(artist, artist)
+            if artist not in self._kept or artist in self._changed or place in disturbed:
+                moving.append(artist)
+                disturbed.add(place)
         return moving
 
-    def _describe(self, still: list[Artist]) -> list[object]:
-        """Return what the background depends on, beyond the artists' own properties."""
-        views = [
-            (ax.viewLim.bounds, ax.get_position(True).bounds, ax.get_aspect()) for ax in self._axes
-        ]
-        return [still, self._legend, views, [(a.axison, a.get_visible()) for a in self._axes]]
-
-    def _paint_background(self, moving: dict[Artist, None], still: list[Artist]) -> None:
+    def _paint_background(self, moving: list[Artist]) -> None:
+        add_legend(self.fig)  # the next reset removes it, and its pixels stay
         if self._background is None:  # lay out once, so that the axes hold still
             self.fig.draw_without_rendering()
             self.fig.set_layout_engine("none")
-        shown = [artist for artist in moving if artist.get_visible()]
-        try:
-            for artist in shown:
+        with ExitStack() as hidden:
+            for artist in moving:
+                hidden.callback(artist.set_visible, artist.get_visible())
                 artist.set_visible(False)
             self.canvas.draw()
-        finally:
-            for artist in shown:
-                artist.set_visible(True)
         self._background = self.canvas.copy_from_bbox(self.fig.bbox)
-        self._view = self._describe(still)
-        self._ticks = {axis: _ticks(axis) for axis in still if isinstance(axis, Axis)}
-        colorbars = [ax for ax in self._axes if ax not in self._plots]
-        self._watched = [(part, a) for a in [*still, *colorbars] for part in _parts(a)]
-        self.full_redraws += 1
-
-    def _update_legend(self) -> None:
-        entries = legend_entries(self.fig)
-        key = [(label, _look(handle)) for label, handle in entries.items()]
-        if key != self._legend_key:
-            if self._legend is not None:
-                self._legend.remove()
-            self._legend, self._legend_key = add_legend(self.fig, entries), key
 
 
-def _blank(ax: Axes) -> tuple[Axes, Bbox, bool, list[Container], list[str]]:
-    """Return what plotting changes in an axes besides its artists, to be put back each time."""
+def _cycle(ax: Axes) -> list[str]:
+    """Return the colours for new lines, with those already in the axes last."""
     cycle = matplotlib.rcParams["axes.prop_cycle"].by_key()["color"]
     used = [line.get_color() for line in ax.lines if isinstance(line.get_color(), str)]
-    unused = sorted(cycle, key=lambda color: color in used)
-    return ax, ax.dataLim.frozen(), ax.ignore_existing_data_limits, list(ax.containers), unused
+    return sorted(cycle, key=lambda color: color in used)
 
 
-def _contents(ax: Axes) -> list[Artist]:
+def _plotted(ax: Axes) -> list[Artist]:
     """Return what can lie over a line in these axes."""
     spines = ax.spines.values() if ax.axison and ax.get_frame_on() else ()
     plotted = [*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts, *ax.artists]
     return [*plotted, *spines, *filter(None, [ax.get_legend()])]
 
 
-def _parts(artist: Artist) -> list[Artist]:
-    """Return the artist and all it is made of, without the cost of updating an axis's ticks."""
-    if isinstance(artist, Axis):
-        ticks = [*artist.majorTicks, *artist.minorTicks]
-        return [artist, artist.label, *(part for tick in ticks for part in tick.findobj())]
-    return artist.findobj()
-
-
-def _ticks(axis: Axis) -> list[object]:
-    major, minor = list(axis.get_majorticklocs()), list(axis.get_minorticklocs())
-    labels = axis.get_major_formatter().format_ticks(major)
-    return [major, minor, labels, axis.get_scale(), axis.get_visible(), axis.get_label_position()]
+def _view(ax: Axes) -> tuple[object, ...]:
+    place = ax.get_position(original=True).bounds
+    return ax.viewLim.bounds, place, ax.get_aspect(), ax.axison, ax.get_visible()
 
 
 def _look(handle: object) -> str:
@@ -186,6 +131,5 @@ def _look(handle: object) -> str:
         handle = next(iter(handle), None)
     if isinstance(handle, Line2D):
         return str((handle.get_color(), handle.get_linestyle(), handle.get_marker()))
-    if hasattr(handle, "get_facecolor"):
-        return str(np.ravel(handle.get_facecolor())[:4].tolist())
-    return ""
+    color = handle.get_facecolor() if hasattr(handle, "get_facecolor") else []
+    return str(np.ravel(color)[:4].tolist())

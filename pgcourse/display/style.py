@@ -1,8 +1,9 @@
 """The course's colours and its matplotlib style."""
 
+from inspect import isfunction
 from typing import Any
 
-from matplotlib.colors import XKCD_COLORS, to_hex
+from matplotlib.colors import XKCD_COLORS
 from matplotlib.rcsetup import cycler
 
 from pgcourse import estimators, learned
@@ -48,23 +49,16 @@ SPARE = [colors.yours, colors.constant_baseline, colors.natural_gradient, colors
 SPARE += [colors.optimal_baseline, *colors.actions, *XKCD_COLORS]
 
 
-def distinct_colors(wishes: list[tuple[str | None, object]]) -> list[str]:
-    """Give each (colour or None, estimator) that colour, or the estimator's, or else a free one."""
-    wanted = [color or _usual_color(estimator) for color, estimator in wishes]
-    reserved = {to_hex(color) for color in wanted if color}
-    spare = (color for color in SPARE if to_hex(color) not in reserved)
-    given: list[str] = []
-    for color in wanted:
-        given.append(color if color and to_hex(color) not in map(to_hex, given) else next(spare))
-    return given
+def usual_color(estimator: object) -> str | None:
+    """Return the colour of one of the package's estimators."""
+    kind = estimator if isfunction(estimator) else type(estimator)
+    return colors.gae if getattr(estimator, "lam", 1) < 1 else ESTIMATORS.get(kind)
 
 
-def _usual_color(estimator: object) -> str | None:
-    if getattr(estimator, "lam", 1) < 1:
-        return colors.gae
-    return next(
-        (c for kind, c in ESTIMATORS.items() if kind is estimator or kind is type(estimator)), None
-    )
+def distinct_colors(wanted: list[str | None]) -> list[str]:
+    """Put a spare colour in the place of each None, and of each repeat."""
+    spare = (color for color in SPARE if color not in wanted)
+    return [c if c and c not in wanted[:i] else next(spare) for i, c in enumerate(wanted)]
 
 
 STYLE: dict[Any, object] = {

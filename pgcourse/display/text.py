@@ -82,7 +82,7 @@ def _plain(cell: object, digits: int, decimals: int | None) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, Integral):
-        return number(int(cell), decimals=0) if abs(int(cell)) < 1e11 else f"{int(cell):,}"
+        return f"{int(cell):,}".replace("-", "−")
     if isinstance(cell, Real) and not isinstance(cell, Rational):
         return number(float(cell), digits, decimals)
     if isinstance(cell, list | tuple):

@@ -7,7 +7,7 @@ import inspect
 import io
 import itertools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from types import FunctionType
 
@@ -16,7 +16,7 @@ from IPython.core.getipython import get_ipython
 from matplotlib.figure import Figure
 
 from pgcourse.display.controls import Control
-from pgcourse.display.figures import DRAWING, checked, publish, small_png
+from pgcourse.display.figures import checked, publish, small_png
 from pgcourse.display.freezing import frozen
 from pgcourse.display.layers import Layers
 
@@ -30,24 +30,20 @@ class LivePlot:
     def __init__(self, fig: Figure, draw: FunctionType, controls: dict[str, Control], about: str):
         self.draw, self.controls, self.layers = frozen(draw), controls, Layers(fig)
         first = self.picture()  # before any widget exists, in case it fails
-        self.widgets = {
-            name: control.make(layout={"width": "auto", "flex": "1 1 auto"})
-            for name, control in controls.items()
-        }
+        self.widgets: dict[str, widgets.Widget] = {}
+        rows = [cell for name in controls for cell in self._row(name)]
         size = {"width": f"{fig.bbox.width:.0f}px", "max_width": "100%"}
         columns = {"grid_template_columns": "max-content minmax(0, 1fr)", "grid_gap": "0 12px"}
-        self._links: list[widgets.Widget] = []
-        rows = [cell for name in controls for cell in self._row(name)]
-        self.image = widgets.Image(value=first, format="jpeg", layout=size)
-        self.message = widgets.HTML(layout={"display": "none"})
         panel = widgets.GridBox(rows, layout=size | columns)
+        self.message = widgets.HTML()
+        self.image = widgets.Image(value=first, format="jpeg", layout=size)
         self.box = widgets.VBox([panel, self.message, self.image])
 
         # A front end that does not name its cells leaves a plot to be known by its words.
         request = getattr(get_ipython(), "parent_header", {})
         self.cell = request.get("metadata", {}).get("cellId") or (draw.__name__, about)
         self.run = request.get("msg_id") or object()
-        self._thread, self._loop, self._due = threading.current_thread(), None, False
+        self._loop, self._due = None, False
         with contextlib.suppress(RuntimeError):  # outside a kernel, no loop is running
             self._loop = asyncio.get_running_loop()
 
@@ -59,52 +55,44 @@ class LivePlot:
         picture.save(out, "jpeg", quality=95, subsampling=0)  # five times as fast as a PNG
         return out.getvalue()
 
-    def close(self) -> None:
-        """Release every widget, in the kernel and in the browser."""
-        for widget in [*self._links, *_family(self.box)]:
-            widget.close()
-
     def _row(self, name: str) -> list[widgets.Widget]:
-        control, widget = self.controls[name], self.widgets[name]
-        widget.observe(self._moved, "value")
+        """Make a control's widget, and return its row of the panel."""
+        control = self.controls[name]
+        buttons = partial(widgets.ToggleButtons, style={"button_width": "auto"})
+        make = widgets.SelectionSlider if control.slide else buttons
+        wide = {"width": "auto", "flex": "1 1 auto"}
+        self.widgets[name] = widget = make(options=control.labels, index=control.start, layout=wide)
+        widget.observe(self._moved, "index")
         parts = [widget]
         if control.fps:
-            span = {"value": widget.value, "min": widget.min, "max": widget.max}
-            parts.insert(0, widgets.Play(**span, interval=round(1000 / control.fps)))
-            self._links.append(widgets.jslink((parts[0], "value"), (widget, "value")))
+            player = widgets.Play(max=len(control.values) - 1, interval=round(1000 / control.fps))
+            widgets.link((widget, "index"), (player, "value"))
+            parts = [player, widget]
         return [widgets.Label(control.label), widgets.HBox(parts, layout={"overflow": "visible"})]
 
     def _moved(self, _change: object) -> None:
         """Draw on the thread that runs the cells, so never while one of them is drawing."""
         self._due = True
-        if self._loop and threading.current_thread() is not self._thread:
+        if self._loop and threading.current_thread() is not threading.main_thread():
             self._loop.call_soon_threadsafe(self._refresh)
         else:
             self._refresh()
 
     def _refresh(self) -> None:
         """Draw the controls' latest values. An error is shown in place, and raised."""
-        with DRAWING:
-            if not self._due:
-                return
-            self._due, values = False, {}
-            for name, control in self.controls.items():
-                widget = self.widgets[name]
-                values[name] = control.values[widget.index] if control.named else widget.value
-            try:
-                self.image.value = self.picture(**values)
-            except Exception as error:
-                text = html.escape(f"{type(error).__name__}: {error}")
-                self.message.value = (
-                    '<pre role="alert" style="white-space: pre-wrap; padding: 8px; color: #7A1200; '
-                    f'background: #FFE9E5">The picture was not updated. {text}</pre>'
-                )
-                self.message.layout.display = None
-                raise
-            self.message.value, self.message.layout.display = "", "none"
-
-    def __repr__(self) -> str:
-        return f"<live plot of {', '.join(self.controls)}>"
+        if not self._due:
+            return
+        self._due = False
+        values = {name: c.values[self.widgets[name].index] for name, c in self.controls.items()}
+        try:
+            self.image.value, self.message.value = self.picture(**values), ""
+        except Exception as error:
+            text = html.escape(f"{type(error).__name__}: {error}")
+            self.message.value = (
+                '<pre role="alert" style="white-space: pre-wrap; padding: 8px; color: #7A1200; '
+                f'background: #FFE9E5">The picture was not updated. {text}</pre>'
+            )
+            raise
 
 
 def live(
@@ -124,16 +112,17 @@ def live(
         plot = LivePlot(fig, draw, controls, description)
         for number, old in list(live_plots.items()):
             if old.cell == plot.cell and old.run != plot.run:
-                live_plots.pop(number).close()
+                _close(live_plots.pop(number).box)
         live_plots[number := next(_numbers)] = plot
-        publish(fig, small_png(fig), description, (number, plot.box.model_id))
+        publish(fig, description, small_png(fig), (number, plot.box.model_id))
         return plot
 
     return start
 
 
-def _family(widget: widgets.Widget) -> Iterator[widgets.Widget]:
-    yield widget
-    yield from (getattr(widget, part) for part in ("layout", "style") if widget.has_trait(part))
-    for child in getattr(widget, "children", ()):
-        yield from _family(child)
+def _close(widget: widgets.Widget) -> None:
+    """Release a widget and all that it is made of, in the kernel and in the browser."""
+    looks = [getattr(widget, part) for part in ("layout", "style") if widget.has_trait(part)]
+    for part in [*getattr(widget, "children", ()), *looks]:
+        _close(part)
+    widget.close()

@@ -57,7 +57,9 @@ def test_an_empty_or_endless_film_is_refused(shots):
 def test_every_fall_of_the_pole_is_seen(outputs):
     network = pg.MLPPolicy(inputs=4, hidden=(2,), actions=2)
     episodes = pg.rollout(pg.problems.cartpole(), network, np.zeros(network.size), 3, seed=0)
-    show.cartpole_film({"At random": episodes}, "Three falls.")
+    rows = zip(episodes.states, episodes.lengths, episodes.final_states, strict=True)
+    states = np.vstack([np.vstack([states[:length], end]) for states, length, end in rows])
+    show.cartpole_film({"At random": states}, "Three falls.")
     red = [(np.abs(p - (0xCC, 0x33, 0x11)).max(axis=-1) < 9).any() for p, _ in frames(outputs[0])]
     assert sum(now and not before for before, now in itertools.pairwise(red)) == 3
     with pytest.raises(ValueError, match=r"expected \(steps, 4\)"):

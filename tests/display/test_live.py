@@ -9,6 +9,7 @@ import threading
 import warnings
 import weakref
 from pathlib import Path
+from unittest import mock
 
 import ipywidgets
 import numpy as np
@@ -33,16 +34,25 @@ def drawn(plot):
     return np.asarray(plot.layers.canvas.buffer_rgba())[..., :3].astype(int)
 
 
+def move(plot, **values):
+    """Move controls as a browser would, and return the number of full redraws."""
+    canvas = plot.layers.canvas
+    with mock.patch.object(canvas, "draw", wraps=canvas.draw) as redraw:
+        for name, value in values.items():
+            plot.widgets[name].index = plot.controls[name].values.index(value)
+    return redraw.call_count
+
+
 def pixels(png):
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).astype(int)
 
 
-def blank():
+def blank(case="autoscale"):
     fig, ax = show.figure(size=(3, 2))
     fig.set_layout_engine("none")
     ax.set_subplotspec(fig.add_gridspec(bottom=0.3)[0])  # room for a legend
     (kept,) = ax.plot([0.2, 0.4], [0.2, 0.3], "k")
-    return fig, ax, kept
+    return fig, (ax if "autoscale" in case else fixed(ax)), kept
 
 
 def fixed(ax):
@@ -51,46 +61,50 @@ def fixed(ax):
 
 
 FAST = {
-    "line": lambda ax, kept, p: fixed(ax).plot([0.5, 0.9], [p, 0.5]),
-    "scatter": lambda ax, kept, p: fixed(ax).scatter([0.7], [p], c="red"),
-    "bars": lambda ax, kept, p: fixed(ax).bar([0.7], [p / 2], 0.1, 0.1, label="bar"),
+    "line": lambda ax, kept, p: ax.plot([0.5, 0.9], [p, 0.5]),
+    "scatter": lambda ax, kept, p: ax.scatter([0.7], [p], c="red"),
+    "bars": lambda ax, kept, p: ax.bar([0.7], [p / 2], 0.1, 0.1, label="bar"),
     "title": lambda ax, kept, p: ax.set_title(f"{p}"),
     "suptitle": lambda ax, kept, p: ax.figure.suptitle(f"{p}"),
-    "annotation": lambda ax, kept, p: fixed(ax).annotate("a", (0.6, p), (0.8, 0.5), arrowprops={}),
+    "annotation": lambda ax, kept, p: ax.annotate("a", (0.6, p), (0.8, 0.5), arrowprops={}),
     "kept line": lambda ax, kept, p: kept.set_ydata([0.25, 0.2 + p / 10]),
     "sometimes": lambda ax, kept, p: p > 0.5 and ax.text(0.3, 0.22, "high"),
-    "image under a kept line": lambda ax, kept, p: ax.imshow([[p, 0], [1, 0.5]]),
     "own legend": lambda ax, kept, p: ax.legend([kept], [f"{p}"], loc="upper left"),
 }
 SLOW = {
     "autoscale": lambda ax, kept, p: ax.plot([0.5, 0.9], [0.5, 10 * p]),
+    "autoscale from nothing": lambda ax, kept, p: (kept.set_visible(False), ax.bar(p, p)),
+    "image under a kept line": lambda ax, kept, p: ax.imshow([[p, 0], [1, 0.5]]),
+    "axes off": lambda ax, kept, p: ax.axis("on" if p > 0.5 else "off"),
+    "aspect": lambda ax, kept, p: ax.set_aspect(p),
     "limits": lambda ax, kept, p: ax.set_xlim(0, 1 + p),
     "axis label": lambda ax, kept, p: ax.set_ylabel(f"{p}", labelpad=-40),
-    "ticks": lambda ax, kept, p: fixed(ax).set_xticks([p]),
+    "ticks": lambda ax, kept, p: ax.set_xticks([p]),
     "tick labels": lambda ax, kept, p: ax.set_xticks([0.3], [f"{p}"]),
     "scale": lambda ax, kept, p: ax.set_yscale("log" if p > 0.5 else "linear"),
     "grid": lambda ax, kept, p: ax.grid(p > 0.5),
     "face": lambda ax, kept, p: ax.set_facecolor((p, 1, 1)),
-    "legend text": lambda ax, kept, p: fixed(ax).plot(0.7, 0.7, "o", label=f"{p}"),
-    "legend colour": lambda ax, kept, p: fixed(ax).plot(0.7, 0.7, "o", c=(p, 0, 0), label="dot"),
+    "legend text": lambda ax, kept, p: ax.plot(0.7, 0.7, "o", label=f"{p}"),
+    "legend colour": lambda ax, kept, p: ax.plot(0.7, 0.7, "o", c=(p, 0, 0), label="dot"),
 }
 
 
 @pytest.mark.parametrize("name", [*FAST, *SLOW])
 def test_picture_is_that_of_a_new_figure(name):
     paint = (FAST | SLOW)[name]
-    fig, ax, kept = blank()
+    fig, ax, kept = blank(name)
     plot = show.live(fig, name, p=show.slider("p", 0, 1))(lambda p: paint(ax, kept, p))
+    redraws = 0
     for p in (0.9, 0.2, 0.7):
-        plot.widgets["p"].value = p
-        new, new_ax, new_kept = blank()
+        redraws += move(plot, p=p)
+        new, new_ax, new_kept = blank(name)
         paint(new_ax, new_kept, p)
-        figures.add_legend(new, figures.legend_entries(new))
+        figures.add_legend(new)
         new.canvas.draw()
         expected = np.asarray(new.canvas.buffer_rgba())[..., :3]
         # Layers may differ in order where a tick meets the frame.
         assert (np.abs(drawn(plot) - expected).max(axis=-1) > 8).sum() <= 8
-    assert (plot.layers.full_redraws == 1) == (name in FAST)
+    assert redraws == 0 or name in SLOW
 
 
 def test_error_shows_escaped_and_clears():
@@ -102,12 +116,11 @@ def test_error_shows_escaped_and_clears():
         if p == 1:
             raise ValueError("<b>no</b>")
 
-    good, slider = draw.image.value, draw.widgets["p"]
+    good = draw.image.value
     with pytest.raises(ValueError, match="no"):
-        slider.value = 1
+        move(draw, p=1)
     assert "&lt;b&gt;no" in draw.message.value
-    assert draw.message.layout.display != "none"
-    slider.value = 0.5
+    move(draw, p=0.5)
     assert (draw.message.value, draw.image.value) == ("", good)
 
 
@@ -195,6 +208,42 @@ def test_bad_controls_are_named(make):
         make()
 
 
+@pytest.mark.parametrize(
+    ("control", "labels", "start"),
+    [
+        (show.slider("x", -0.3, 0.1, step=0.1), "−0.3 −0.2 −0.1 0 0.1", -0.1),
+        (show.slider("x", 1000, 1001, 1000, 0.4), "1000 1000.4 1000.8 1001", 1000),
+        (show.slider("x", 0, 2e-14, 0, 1e-14), "0 1e−14 2e−14", 0),
+        (show.integers("x", 1, 8, 2, step=3), "1 2 4 7 8", 2),
+    ],
+)
+def test_a_slider_gives_the_numbers_that_it_shows(control, labels, start):
+    assert control.labels == labels.split()
+    assert control.values == [float(label) for label in labels.replace("−", "-").split()]
+    assert control.values[control.start] == start
+
+
+def test_the_play_button_and_its_slider_follow_each_other():
+    seen = []
+    plot = show.live(blank()[0], "d", n=show.play("n", 5, 9, 6))(lambda n: seen.append(n))
+    player, slider = plot.box.children[0].children[1].children
+    player.value += 1
+    slider.index = player.max
+    assert (seen, player.value) == ([6, 7, 9], 4)
+
+
+def test_a_colorbar_follows_its_image():
+    fig, ax, _ = blank()
+    image = ax.imshow([[0, 1], [2, 3]])
+    fig.colorbar(image)
+    plot = show.live(fig, "d", top=show.integers("top", 1, 9))(lambda top: image.set_clim(0, top))
+    for top in 4, 9:
+        move(plot, top=top)
+        layered = drawn(plot)
+        fig.canvas.draw()
+        assert (np.abs(layered - drawn(plot)).max(axis=-1) > 8).sum() <= 12
+
+
 def test_the_guide_runs(exercise_widgets):
     guide = (Path(__file__).parents[2] / "docs" / "writing-figures.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)), {})
@@ -214,13 +263,12 @@ def test_a_moving_line_passes_under_what_lies_above_it(cover):
     fig, ax, _ = blank()
     cover(fixed(ax))
     plot = show.live(fig, "d", p=show.slider("p", 0, 1, 0.2))(lambda p: ax.axhline(p, 0.1, 0.9))
-    plot.widgets["p"].value = 0.5
+    assert move(plot, p=0.5) == 0
     layered = drawn(plot)
     assert np.abs(pixels(plot.image.value) - layered).mean() < 1
     fig.canvas.draw()
     whole = np.asarray(fig.canvas.buffer_rgba())[..., :3]
     assert (np.abs(layered - whole).max(axis=-1) > 8).sum() <= 12
-    assert plot.layers.full_redraws == 1
 
 
 def test_a_label_over_the_moving_layer_can_still_be_changed():
@@ -234,7 +282,7 @@ def test_a_label_over_the_moving_layer_can_still_be_changed():
             label.set_text("after")
 
     before = draw.image.value
-    draw.widgets["p"].value = True
+    move(draw, p=True)
     assert draw.image.value != before
 
 
@@ -288,7 +336,7 @@ def test_a_move_on_another_thread_waits_for_the_cell():
         draw = show.live(fig, "d", p=show.integers("p", 0, 9))
         plot = draw(lambda p: seen.append((p, threading.current_thread())))
         for p in 1, 2, 3:
-            thread = threading.Thread(target=setattr, args=(plot.widgets["p"], "value", p))
+            thread = threading.Thread(target=setattr, args=(plot.widgets["p"], "index", p))
             thread.start()
             thread.join()
         assert len(seen) == 1
@@ -310,5 +358,5 @@ def test_an_exporter_gets_the_controls_and_any_picture(outputs):
     assert (p.labels, p.start, c.values) == (["0", "0.1", "0.2", "0.25", "0.3"], 3, ["r", "b"])
     start, picture = plot.image.value, plot.picture(p=0.1, c="b")
     assert plot.image.value == start != picture
-    plot.widgets["p"].value, plot.widgets["c"].value = 0.1, "B"
+    move(plot, p=0.1, c="b")
     assert plot.image.value == picture

@@ -6,7 +6,6 @@ from matplotlib.colors import to_hex
 
 import pgcourse as pg
 from pgcourse import display as show
-from pgcourse.display import text
 from pgcourse.estimators import total_return
 
 BANDIT = pg.problems.bandit([0, 1], noise=0)
@@ -54,14 +53,13 @@ def climb(theta, episodes, step_size):
 def test_exact_curves_and_costs_of_a_rule(rule):
     entrants = {"slow": dict(update=rule, batch_size=5), "quick": dict(update=rule, step_sizes=[1])}
     settings = dict(runs=3, updates=12, batch_size=2, measure="exact", every=2, against="episodes")
-    results = show.sweep(*PROBLEM, entrants, [0.5, 0.1], target=0.9, **settings)
+    settings |= dict(score=lambda trial: np.minimum(trial.cost(0.9), 99), lowest=True)
+    results = show.sweep(*PROBLEM, entrants, [0.5, 0.1], **settings)
     slow, quick = results.values()
     assert slow.values[0] == pytest.approx(1 / (1 + np.exp(-0.5 * np.arange(0, 12, 2))))
     # J passes 0.9 at a logit of 2.2: the marks after that are at updates 6 and 4.
-    assert (slow.scores, quick.score) == ({0.1: np.inf, 0.5: 6 * 5}, 4 * 2)
+    assert (slow.scores, quick.score) == ({0.1: 99, 0.5: 6 * 5}, 4 * 2)
     assert (slow.edge, quick.edge, results.verdict) == ("largest", "", "quick is ahead")
-    never = show.sweep(*PROBLEM, entrants, [0.1], target=2, **settings)
-    assert never.winner is None and "too few" in never["slow"].note
 
 
 def test_a_cost_counts_a_relapse_and_a_score_may_be_lowest():
@@ -69,25 +67,24 @@ def test_a_cost_counts_a_relapse_and_a_score_may_be_lowest():
     score = dict(score=lambda trial: trial.theta[:, 1], lowest=True)
     result = show.sweep(*PROBLEM, wave, [1, 2], runs=2, updates=5, against="steps", **score)["wave"]
     assert (result.step_size, result.score, result.edge) == (1, 5, "smallest")
-    assert (result.cost(0)[0], result.cost(0, stay=False)[0]) == (4, 0)
+    assert (result.cost(0)[0], result.cost(2)[0]) == (4, np.inf)
 
 
-def test_unsafe_entrants_are_reported_and_the_race_goes_on(ax, monkeypatch):
+def test_unsafe_entrants_are_reported_and_the_race_goes_on(ax):
     entrants = {"NaN": lambda e: e.rewards * np.nan, "bug": lambda e: 1 / 0, "good": total_return}
     results = show.race(ax, *PROBLEM, entrants, [0.1, 1], runs=5, updates=5)
     assert results.ranking == ["good"] and np.isnan(results["NaN"].returns).all()
     labels = ax.get_legend_handles_labels()[1]
     assert ["unsafe" in label for label in labels] == [True, True, False]
     assert "the largest tried" in labels[2]
-    shown = []
-    monkeypatch.setattr(text, "display", lambda data, **_: shown.append(data["text/plain"]))
-    results.table()
-    assert "ZeroDivisionError" in shown[0].splitlines()[2]
+    assert isinstance(results["bug"].fault, ZeroDivisionError)
 
 
 def test_a_fault_in_the_call_is_raised():
     with pytest.raises(TypeError, match="updats"):
         show.sweep(*PROBLEM, {"a": total_return, "b": wrong_sign}, [1], updats=5)
+    with pytest.raises(ValueError, match="against is 'time'"):
+        show.sweep(*PROBLEM, {"a": total_return}, [1, 2], against="time")
     assert show.sweep(*PROBLEM, {"a": total_return}, [1e40], updates=5).winner is None
 
 

@@ -122,5 +122,5 @@ def pole_film(thetas: Mapping[str, np.ndarray], description: str, steps: int = 3
         records = watch(pole(seed=0), theta)
         while len(states) <= steps:
             states += next(records).states
-        plays[name] = np.array(states) / POLE_UNITS
-    show.cartpole_film(plays, description, steps)
+        plays[name] = np.array(states[: steps + 1]) / POLE_UNITS
+    show.cartpole_film(plays, description)
