@@ -14,6 +14,7 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.container import Container
 from matplotlib.figure import Figure
@@ -33,6 +34,7 @@ class Layers:
         self._blank = [(ax, ax.dataLim.frozen(), ax.containers, _cycle(ax)) for ax in self._plots]
         self._kept = {artist: artist.findobj() for artist in self._artists()}  # with their parts
         self._changed: set[Artist] = set()
+        self._ticks: dict[Axis, list[object]] = {}
         self._background: Any = None
         self._shown: object = None  # what the background shows
 
@@ -47,14 +49,15 @@ class Layers:
                 "draw must not clear, add or remove axes: what it plots is removed for it, "
                 "and colorbars and twin axes belong above it"
             )
-        views = [_view(ax) for ax in self._plots]  # first, since reading limits may autoscale them
+        # Setting limits marks an axis stale even if they are the same, so see what it would show.
+        for axis, ticks in self._ticks.items():
+            axis.stale = axis.stale and _ticks(axis) != ticks
         stale = {artist for artist, parts in self._kept.items() if any(p.stale for p in parts)}
         moving = self._moving(stale)
-        looks = [(label, _look(handle)) for label, handle in legend_entries(self.fig).items()]
-        wanted = views, looks, set(self._artists()).difference(moving)
-        if wanted != shown or not stale.issubset(moving):
+        if self._describe(moving) != shown or not stale.issubset(moving):
             self._paint_background(moving)
-        self._shown = wanted
+            shown = self._describe(moving)
+        self._shown = shown
         self.canvas.restore_region(self._background)
         for artist in moving:
             self.fig.draw_artist(artist)
@@ -93,6 +96,15 @@ class Layers:
                 disturbed.add(place)
         return moving
 
+    def _describe(self, moving: list[Artist]) -> object:
+        """Return what the background depends on, beyond its artists' own properties."""
+        views = [
+            (ax.viewLim.bounds, ax.bbox.bounds, ax.get_aspect(), ax.axison, ax.get_visible())
+            for ax in self._plots
+        ]
+        looks = [(label, _look(handle)) for label, handle in legend_entries(self.fig).items()]
+        return views, looks, set(self._artists()).intersection(self._kept).difference(moving)
+
     def _paint_background(self, moving: list[Artist]) -> None:
         add_legend(self.fig)  # the next reset removes it, and its pixels stay
         if self._background is None:  # lay out once, so that the axes hold still
@@ -104,6 +116,7 @@ class Layers:
                 artist.set_visible(False)
             self.canvas.draw()
         self._background = self.canvas.copy_from_bbox(self.fig.bbox)
+        self._ticks = {axis: _ticks(axis) for axis in self._kept if isinstance(axis, Axis)}
 
 
 def _cycle(ax: Axes) -> list[str]:
@@ -120,9 +133,10 @@ def _plotted(ax: Axes) -> list[Artist]:
     return [*plotted, *spines, *filter(None, [ax.get_legend()])]
 
 
-def _view(ax: Axes) -> tuple[object, ...]:
-    place = ax.get_position(original=True).bounds
-    return ax.viewLim.bounds, place, ax.get_aspect(), ax.axison, ax.get_visible()
+def _ticks(axis: Axis) -> list[object]:
+    major, minor = list(axis.get_majorticklocs()), list(axis.get_minorticklocs())
+    labels = axis.get_major_formatter().format_ticks(major)
+    return [major, minor, labels, axis.get_scale(), axis.get_visible(), axis.get_label_position()]
 
 
 def _look(handle: object) -> str:

@@ -69,6 +69,7 @@ FAST = {
     "annotation": lambda ax, kept, p: ax.annotate("a", (0.6, p), (0.8, 0.5), arrowprops={}),
     "kept line": lambda ax, kept, p: kept.set_ydata([0.25, 0.2 + p / 10]),
     "sometimes": lambda ax, kept, p: p > 0.5 and ax.text(0.3, 0.22, "high"),
+    "same limits": lambda ax, kept, p: fixed(ax).plot(p, p, "o"),
     "own legend": lambda ax, kept, p: ax.legend([kept], [f"{p}"], loc="upper left"),
 }
 SLOW = {
@@ -105,6 +106,12 @@ def test_picture_is_that_of_a_new_figure(name):
         # Layers may differ in order where a tick meets the frame.
         assert (np.abs(drawn(plot) - expected).max(axis=-1) > 8).sum() <= 8
     assert redraws == 0 or name in SLOW
+
+
+def test_the_first_move_keeps_the_background_as_it_was_laid_out():
+    fig, ax = show.figure(xlim=(0, 1), ylim=(0, 1))
+    plot = show.live(fig, "d", p=show.slider("p", 0, 1))(lambda p: ax.plot(p, p, "o", label="dot"))
+    assert move(plot, p=0.2) == 0
 
 
 def test_error_shows_escaped_and_clears():
