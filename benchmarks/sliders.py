@@ -102,11 +102,12 @@ def compare(name: str, plot: widgets.LivePlot, rebuild: Callable[..., None]) -> 
     starts = {key: control.values[control.start] for key, control in plot.controls.items()}
     for key, control in plot.controls.items():
         widget, canvas = plot.widgets[key], plot.layers.canvas
+        settings = control.labels if control.named else control.values
         with mock.patch.object(canvas, "draw", wraps=canvas.draw) as redraw:
-            ours = [cpu(setattr, widget, "index", i) for i in stops(control)]
+            ours = [cpu(setattr, widget, "value", settings[i]) for i in stops(control)]
         share = redraw.call_count / MOVES
         theirs = [cpu(rebuild, **starts | {key: control.values[i]}) for i in stops(control)]
-        widget.index = control.start
+        widget.value = settings[control.start]
         medians = statistics.median(ours), statistics.median(theirs)
         timings.append(Timing(f"{name} {key}", *medians, share))
     return min(timings, key=lambda timing: timing.ratio)

@@ -1,22 +1,26 @@
-"""The controls of a live plot. Each is a list of values, of which the reader picks one."""
+"""The controls of a live plot."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+import ipywidgets as widgets
 import numpy as np
 
-from pgcourse._support.digits import rounded, written
+from pgcourse.display.text import number
 
 
 @dataclass(frozen=True)
 class Control:
+    """What a control offers, and how to make its widget."""
+
     label: str
     values: Sequence[object]  # in order, as the drawing function gets them
     labels: Sequence[str]  # of the values, as the reader sees them
     start: int  # the index of the value that it starts at
-    named: bool = False  # the values are separate options, and not stops along a range
-    slide: bool = True  # a slider, and not a row of buttons
+    make: Callable[..., widgets.ValueWidget]
+    named: bool = False  # its widget holds the label, not the value
     fps: float = 0  # values a second, if it has a play button
 
 
@@ -24,25 +28,30 @@ def slider(
     label: str, low: float, high: float, value: float | None = None, step: float | None = None
 ) -> Control:
     """A real number from low to high. It starts in the middle unless `value` is given."""
-    start = _start(label, low, high, round((low + high) / 2, 15) if value is None else value)
+    value = _start(label, low, high, (low + high) / 2 if value is None else value)
     step = step or 10.0 ** math.floor(math.log10((high - low) / 30))
-    stops = np.arange(low, high, step).round(6 - math.floor(math.log10(step))) + 0.0  # never -0.0
-    return _range(label, [*stops.tolist(), float(high)], float(start))
+    decimals = len(f"{step:.10f}".rstrip("0").partition(".")[2])
+    make = partial(
+        widgets.FloatSlider, value, min=low, max=high, step=step, readout_format=f".{decimals}f"
+    )
+    return _numeric(label, [low, *np.arange(low, high, step).tolist(), high], value, make)
 
 
 def integers(label: str, low: int, high: int, value: int | None = None, step: int = 1) -> Control:
     """A whole number from low to high. It starts at low unless `value` is given."""
-    start = _start(label, low, high, low if value is None else value)
-    return _range(label, [*range(low, high, step), high], int(start))
+    start = int(_start(label, low, high, low if value is None else value))
+    make = partial(widgets.IntSlider, start, min=low, max=high, step=step)
+    return _numeric(label, [*range(low, high, step), high], start, make)
 
 
 def log_slider(label: str, low: float, high: float, value: float | None = None) -> Control:
     """A positive number from low to high (the numbers, not their exponents), on a log scale."""
-    if min(low, high) <= 0:
-        raise ValueError(f"{label}: a log slider needs numbers above 0, but got {low} and {high}")
-    stops = [rounded(stop, 4) for stop in np.geomspace(low, high, 61)[1:-1]]
-    start = _start(label, low, high, stops[29] if value is None else value)
-    return _range(label, [float(low), *stops, float(high)], float(start))
+    if low <= 0:
+        raise ValueError(f"{label}: a log slider needs low > 0, but got {low}")
+    value = _start(label, low, high, math.sqrt(low * abs(high)) if value is None else value)
+    first, last = math.log10(low), math.log10(high)
+    make = partial(widgets.FloatLogSlider, value, min=first, max=last, step=(last - first) / 60)
+    return _numeric(label, np.geomspace(low, high, 61).tolist(), value, make)
 
 
 def choice(
@@ -61,12 +70,15 @@ def choice(
     start = names[0] if value is None else str(value)
     if start not in named:
         raise ValueError(f"{label}: value must be one of {names}, but got {value!r}")
-    return Control(label, list(named.values()), names, names.index(start), named=True, slide=slide)
+    buttons = partial(widgets.ToggleButtons, style={"button_width": "auto"})
+    make = partial(widgets.SelectionSlider if slide else buttons, options=names, value=start)
+    return Control(label, list(named.values()), names, names.index(start), make, named=True)
 
 
 def toggle(label: str, value: bool = False) -> Control:
     """True or False."""
-    return choice(label, {"off": False, "on": True}, "on" if value else "off")
+    make = partial(widgets.Checkbox, value, indent=False)
+    return Control(label, [False, True], ["off", "on"], int(value), make)
 
 
 def play(label: str, low: int, high: int, value: int | None = None, fps: float = 8) -> Control:
@@ -76,11 +88,14 @@ def play(label: str, low: int, high: int, value: int | None = None, fps: float =
 
 def _start(label: str, low: float, high: float, value: float) -> float:
     if not (low < high and low <= value <= high):
-        raise ValueError(f"{label}: need low < high and value between; got {low}, {high}, {value}")
+        raise ValueError(
+            f"{label}: need low < high with value between, but got {low}, {high} and {value}"
+        )
     return value
 
 
-def _range(label: str, stops: Sequence[float], start: float) -> Control:
-    values = sorted({*stops, start})
-    labels = [written(value, 6, ",").replace("-", "−") for value in values]
-    return Control(label, values, labels, values.index(start))
+def _numeric(
+    label: str, grid: Sequence[float], start: float, make: Callable[..., widgets.ValueWidget]
+) -> Control:
+    values = sorted({round(value, 12): value for value in [*grid, start]}.values())
+    return Control(label, values, [number(v) for v in values], values.index(start), make)

@@ -3,6 +3,9 @@
 import base64
 import html
 import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -16,6 +19,7 @@ from pgcourse.display.style import STYLE
 
 MAX_WIDTH = 8.0  # inches, at 100 screen pixels to the inch
 SHARPNESS = 1.5  # pixels of a saved picture to a screen pixel
+_LOCK = threading.RLock()
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 # Jupyter prefers a widget to the picture saved with it, even when the widget's kernel has gone. So
@@ -29,6 +33,13 @@ ASLEEP = (
     '<p class="pgcourse-asleep" style="font-size: 0.85em">No controls? Run the cells above, and '
     "then this one: the controls work only while the kernel is running.</p>"
 )
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Keep other threads from drawing: matplotlib's caches of fonts and maths serve only one."""
+    with _LOCK:
+        yield
 
 
 def figure(
@@ -92,6 +103,7 @@ def add_legend(fig: Figure) -> None:
         legend.remove()
 
 
+@one_at_a_time()
 def small_png(fig: Figure) -> bytes:
     """Return the figure and its legend as a PNG of 256 colours, a third of the usual size."""
     add_legend(fig)

@@ -22,7 +22,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from PIL import Image
 
-from pgcourse.display.figures import add_legend, legend_entries
+from pgcourse.display.figures import add_legend, legend_entries, one_at_a_time
 
 
 class Layers:
@@ -38,6 +38,7 @@ class Layers:
         self._background: Any = None
         self._shown: object = None  # what the background shows
 
+    @one_at_a_time()
     def render(self, draw: Callable[[], object]) -> Image.Image:
         """Take away what the last `draw` added, call this one, and return the picture."""
         self._reset()

@@ -16,7 +16,7 @@ from IPython.core.getipython import get_ipython
 from matplotlib.figure import Figure
 
 from pgcourse.display.controls import Control
-from pgcourse.display.figures import checked, publish, small_png
+from pgcourse.display.figures import checked, one_at_a_time, publish, small_png
 from pgcourse.display.freezing import frozen
 from pgcourse.display.layers import Layers
 
@@ -31,6 +31,7 @@ class LivePlot:
         self.draw, self.controls, self.layers = frozen(draw), controls, Layers(fig)
         first = self.picture()  # before any widget exists, in case it fails
         self.widgets: dict[str, widgets.Widget] = {}
+        self.links: list[widgets.Widget] = []
         rows = [cell for name in controls for cell in self._row(name)]
         size = {"width": f"{fig.bbox.width:.0f}px", "max_width": "100%"}
         columns = {"grid_template_columns": "max-content minmax(0, 1fr)", "grid_gap": "0 12px"}
@@ -58,16 +59,13 @@ class LivePlot:
     def _row(self, name: str) -> list[widgets.Widget]:
         """Make a control's widget, and return its row of the panel."""
         control = self.controls[name]
-        buttons = partial(widgets.ToggleButtons, style={"button_width": "auto"})
-        make = widgets.SelectionSlider if control.slide else buttons
-        wide = {"width": "auto", "flex": "1 1 auto"}
-        self.widgets[name] = widget = make(options=control.labels, index=control.start, layout=wide)
-        widget.observe(self._moved, "index")
+        self.widgets[name] = widget = control.make(layout={"width": "auto", "flex": "1 1 auto"})
+        widget.observe(self._moved, "value")
         parts = [widget]
         if control.fps:
-            player = widgets.Play(max=len(control.values) - 1, interval=round(1000 / control.fps))
-            widgets.link((widget, "index"), (player, "value"))
-            parts = [player, widget]
+            span = {"value": widget.value, "min": widget.min, "max": widget.max}
+            parts.insert(0, widgets.Play(**span, interval=round(1000 / control.fps)))
+            self.links.append(widgets.jslink((parts[0], "value"), (widget, "value")))
         return [widgets.Label(control.label), widgets.HBox(parts, layout={"overflow": "visible"})]
 
     def _moved(self, _change: object) -> None:
@@ -78,12 +76,15 @@ class LivePlot:
         else:
             self._refresh()
 
+    @one_at_a_time()
     def _refresh(self) -> None:
         """Draw the controls' latest values. An error is shown in place, and raised."""
         if not self._due:
             return
-        self._due = False
-        values = {name: c.values[self.widgets[name].index] for name, c in self.controls.items()}
+        self._due, values = False, {}
+        for name, control in self.controls.items():
+            widget = self.widgets[name]
+            values[name] = control.values[widget.index] if control.named else widget.value
         try:
             self.image.value, self.message.value = self.picture(**values), ""
         except Exception as error:
@@ -112,7 +113,7 @@ def live(
         plot = LivePlot(fig, draw, controls, description)
         for number, old in list(live_plots.items()):
             if old.cell == plot.cell and old.run != plot.run:
-                _close(live_plots.pop(number).box)
+                _close(live_plots.pop(number).box, *old.links)
         live_plots[number := next(_numbers)] = plot
         publish(fig, description, small_png(fig), (number, plot.box.model_id))
         return plot
@@ -120,9 +121,9 @@ def live(
     return start
 
 
-def _close(widget: widgets.Widget) -> None:
-    """Release a widget and all that it is made of, in the kernel and in the browser."""
-    looks = [getattr(widget, part) for part in ("layout", "style") if widget.has_trait(part)]
-    for part in [*getattr(widget, "children", ()), *looks]:
-        _close(part)
-    widget.close()
+def _close(*family: widgets.Widget) -> None:
+    """Release widgets and all that they are made of, in the kernel and in the browser."""
+    for widget in family:
+        looks = [getattr(widget, part) for part in ("layout", "style") if widget.has_trait(part)]
+        _close(*getattr(widget, "children", ()), *looks)
+        widget.close()

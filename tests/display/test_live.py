@@ -6,6 +6,7 @@ import gc
 import io
 import re
 import threading
+import time
 import warnings
 import weakref
 from pathlib import Path
@@ -39,7 +40,9 @@ def move(plot, **values):
     canvas = plot.layers.canvas
     with mock.patch.object(canvas, "draw", wraps=canvas.draw) as redraw:
         for name, value in values.items():
-            plot.widgets[name].index = plot.controls[name].values.index(value)
+            control = plot.controls[name]
+            shown = control.labels[control.values.index(value)] if control.named else value
+            plot.widgets[name].value = shown
     return redraw.call_count
 
 
@@ -215,28 +218,29 @@ def test_bad_controls_are_named(make):
         make()
 
 
-@pytest.mark.parametrize(
-    ("control", "labels", "start"),
-    [
-        (show.slider("x", -0.3, 0.1, step=0.1), "−0.3 −0.2 −0.1 0 0.1", -0.1),
-        (show.slider("x", 1000, 1001, 1000, 0.4), "1000 1000.4 1000.8 1001", 1000),
-        (show.slider("x", 0, 2e-14, 0, 1e-14), "0 1e−14 2e−14", 0),
-        (show.integers("x", 1, 8, 2, step=3), "1 2 4 7 8", 2),
-    ],
-)
-def test_a_slider_gives_the_numbers_that_it_shows(control, labels, start):
-    assert control.labels == labels.split()
-    assert control.values == [float(label) for label in labels.replace("−", "-").split()]
-    assert control.values[control.start] == start
-
-
-def test_the_play_button_and_its_slider_follow_each_other():
+def test_a_slider_takes_a_number_typed_between_its_steps():
     seen = []
-    plot = show.live(blank()[0], "d", n=show.play("n", 5, 9, 6))(lambda n: seen.append(n))
-    player, slider = plot.box.children[0].children[1].children
-    player.value += 1
-    slider.index = player.max
-    assert (seen, player.value) == ([6, 7, 9], 4)
+    plot = show.live(blank()[0], "d", p=show.slider("p", 0, 1))(lambda p: seen.append(p))
+    move(plot, p=0.58579)
+    assert seen == [0.5, 0.58579]
+
+
+def test_threads_outside_a_kernel_never_draw_at_once():
+    inside, counts = [], []
+
+    def draw(p):
+        inside.append(p)
+        time.sleep(0.01)
+        counts.append(len(inside))
+        inside.pop()
+
+    plots = [show.live(blank()[0], f"{n}", p=show.integers("p", 0, 9))(draw) for n in range(4)]
+    threads = [threading.Thread(target=move, args=[plot], kwargs={"p": 1}) for plot in plots]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert counts == [1] * 8
 
 
 def test_a_colorbar_follows_its_image():
@@ -343,7 +347,7 @@ def test_a_move_on_another_thread_waits_for_the_cell():
         draw = show.live(fig, "d", p=show.integers("p", 0, 9))
         plot = draw(lambda p: seen.append((p, threading.current_thread())))
         for p in 1, 2, 3:
-            thread = threading.Thread(target=setattr, args=(plot.widgets["p"], "index", p))
+            thread = threading.Thread(target=setattr, args=(plot.widgets["p"], "value", p))
             thread.start()
             thread.join()
         assert len(seen) == 1
